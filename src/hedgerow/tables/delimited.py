@@ -1,0 +1,236 @@
+"""Delimited text: find the table in the file, and sample it."""
+
+import codecs
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+import polars as pl
+
+from hedgerow.errors import HedgerowError
+from hedgerow.tables import dialect, limits
+from hedgerow.tables.files import File, Scratch
+from hedgerow.tables.layout import Body, Row
+from hedgerow.tables.options import BLANKS, ReadOptions
+from hedgerow.tables.parts import Part, counted, name_columns, quoted
+from hedgerow.tables.ranges import TextRange
+from hedgerow.tables.text import line_too_long, lines_of
+
+_HEAD_LINES = 120
+_TAIL_BYTES = 1 << 16
+_MOST_FOOTER_LINES = 20
+_WINDOWS = 32
+_WINDOW_BYTES = 1 << 12
+_WINDOW_LINES = 8
+
+
+def open_delimited(file: File, options: ReadOptions, scratch: Scratch, notices: list[str]) -> Part:
+    """Open a UTF-8 file whose separator is not yet known."""
+    lines, _ = _head(file, options)
+    declared = dialect.declared_separator(lines[0]) if lines else None
+    skipped = (options.header or 1) - 1
+    separator = options.separator or declared or dialect.guess_separator(lines[skipped:])
+    if separator == BLANKS:
+        rows = (dialect.split_cells(line, BLANKS) for line in lines_of(file))
+        copy = scratch.keep_rows(rows, file.name)
+        # With only blanks between cells, nothing shows which cell a short row lacks.
+        return open_grid(copy, options, notices, short_rows="refuse")
+    # A single column is split at a character that no cell holds.
+    part = open_grid(file, options, notices, separator or "\x1f")
+    return part if separator in (",", None) else replace(part, decimal=None)
+
+
+def open_grid(
+    file: File,
+    options: ReadOptions,
+    notices: list[str],
+    separator: str = ",",
+    unit: str = "line",
+    short_rows: str = "report",
+) -> Part:
+    """Open a file of rows in which titles, names, units and totals may surround the data."""
+    lines, offsets = _head(file, options)
+    rows = _rows(lines, separator)
+    if rows and dialect.declared_separator(lines[0]):
+        rows = rows[1:]
+    if not rows:
+        _ = list(dialect.records(lines, separator, file.name))  # Broken quoting may be the cause.
+        raise HedgerowError(f"{file.name} is empty. Check the export that made it.")
+    body = Body([row for row in rows if row.line >= (options.header or 0)] or rows, options.missing)
+    header, first_line = _find_top(rows, body, options, f"{unit} {{}} of {file.name}", notices)
+    if header is not None and first_line == header.line:
+        first_line += 1 + sum(cell.count("\n") for cell in _raw_cells(lines, header, separator))
+    start = offsets[min(first_line, len(offsets)) - 1]
+    end = _find_end(file, start, separator, body, options, notices)
+
+    labels = [""] * body.width if header is None else list(header.cells)
+    labels[0] = labels[0].removeprefix("# ")
+    if header is None and unit == "line" and short_rows != "refuse":
+        labels = [""] * max(len(row.cells) for row in body.rows[-1:] + body.rows[len(rows) // 2 :])
+    columns = name_columns(labels, file.name, notices)
+    spaced_quote = re.compile(rf'(?:^|{re.escape(separator)}) +"')
+    text = TextRange(
+        file,
+        separator,
+        tuple(columns),
+        start,
+        end,
+        first_line,
+        unit,
+        body.width,
+        short_rows,
+        quotes_after_blanks=any(' "' in line and spaced_quote.search(line) for line in lines),
+    )
+    unnamed = frozenset(name for name, label in zip(columns, labels, strict=True) if not label)
+    return replace(_sampled(text), unnamed=unnamed)
+
+
+def open_records(
+    file: File,
+    columns: Sequence[str],
+    unit: str = "line",
+    types: Mapping[str, pl.DataType] | None = None,
+) -> Part:
+    """Open a file written by `Scratch.keep_rows` that holds nothing but data."""
+    text = TextRange(file, ",", tuple(columns), 0, file.size, unit=unit, short_rows="allow")
+    return replace(_sampled(text), types=types or {})
+
+
+def _head(file: File, options: ReadOptions) -> tuple[list[str], list[int]]:
+    """Return the first lines, and the offset of each and of the line after."""
+    wanted = _HEAD_LINES + max(options.header or 0, options.first_row or 0)
+    raw: list[bytes] = []
+    with file.unchanged(), file.path.open("rb") as stream:
+        start = stream.seek(3 if stream.read(3) == codecs.BOM_UTF8 else 0)
+        while wanted and (line := stream.readline(limits.MAX_LINE_BYTES)):
+            raw.append(line)
+            if len(line) == limits.MAX_LINE_BYTES:
+                raise line_too_long(file.name, len(raw))
+            wanted -= bool(line.strip(b" \t\r\n,;")) and not line.startswith(b"# ")
+            if stream.tell() > 2 * limits.MAX_LINE_BYTES:
+                break
+    lines = [line.decode(errors="replace").rstrip("\x1a") for line in raw]
+    return lines, list(accumulate(map(len, raw), initial=start))
+
+
+def _rows(lines: Sequence[str], separator: str) -> list[Row]:
+    found = dialect.records(lines, separator)
+    rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in found)
+    return [row for row in rows if any(row.cells)]
+
+
+def _raw_cells(lines: Sequence[str], row: Row, separator: str) -> list[str]:
+    return next(dialect.records(lines[row.line - 1 :], separator))[1]
+
+
+def _find_top(
+    rows: list[Row], body: Body, options: ReadOptions, place: str, notices: list[str]
+) -> tuple[Row | None, int]:
+    """Return the header and the first line of data, or the header's own if that comes next."""
+
+    def at(line: int) -> str:
+        return place.replace("{}", str(line), 1)
+
+    if options.header is None:
+        header = body.find_header()
+        if header is not None and header is not rows[0]:
+            notices.append(
+                f"Took {at(header.line)} as the column names and left out what is above. "
+                "Use --header to change that."
+            )
+    else:
+        header = next((row for row in rows if row.line == options.header), None)
+        if header is None and options.header:
+            raise HedgerowError(f"There are no names on {at(options.header)}. Check --header.")
+    if header is None:
+        first = options.first_row or next((r for r in rows if not body.is_aside(r)), rows[0]).line
+        if options.header is None:
+            notices.append(
+                f"Found no column names, so the data starts on {at(first)} and the columns are "
+                "column_1, column_2 and so on. Use --header to give the line of the names."
+            )
+        return None, first
+    below = [row for row in rows if row.line > header.line]
+    if options.first_row is None and len(below) > 1 and body.holds_units(below[0]):
+        notices.append(
+            f"Left out {at(below[0].line)} as a row of units. "
+            f"Use --first-row {below[0].line} to keep it."
+        )
+        return header, below[1].line
+    return header, options.first_row or header.line
+
+
+def _find_end(
+    file: File, start: int, separator: str, body: Body, options: ReadOptions, notices: list[str]
+) -> int:
+    """Return the offset at which the data ends, before any totals, notes and blank rows."""
+    length = max(_TAIL_BYTES, 256 * (body.width + (options.footer or 0)))
+    offset = max(start, file.size - length)
+    raw = file.read(offset, length).rstrip(b"\x1a\r\n").split(b"\n")
+    ends = list(accumulate((len(line) + 1 for line in raw), initial=offset))
+    filler = b" \t\r" + separator.encode()
+    numbers = [n for n in range(offset > start, len(raw)) if raw[n].strip(filler)]
+    rows = []
+    for number in numbers[-2 * _MOST_FOOTER_LINES - (options.footer or 0) :]:
+        cells = dialect.split_cells(raw[number].decode(errors="replace"), separator)
+        rows.append(Row(number, [cell.strip() for cell in cells]))
+    if not rows:
+        return start if offset == start else file.size
+
+    kept = len(rows) - (options.footer or 0)
+    if options.footer is None:
+        filled = [row for row in rows if row.filled]
+        while kept > max(1, len(rows) - _MOST_FOOTER_LINES) and len(filled) == len(rows):
+            ends_quoted_cell = raw[rows[kept - 1].line].count(b'"') % 2
+            if ends_quoted_cell or not body.is_footer(rows[kept - 1], rows[: kept - 1]):
+                break
+            kept -= 1
+        if kept < len(rows):
+            notices.append(
+                f"Left out the last {counted(len(rows) - kept, 'row')} of {file.name} as totals or "
+                f"notes, starting at {quoted(rows[kept].filled[0])}. Use --footer 0 to keep all."
+            )
+    if kept <= 0:
+        return start
+    last = rows[kept - 1].line
+    return ends[last] + len(raw[last].rstrip(b"\r"))
+
+
+def _sampled(text: TextRange) -> Part:
+    """Sample evenly spaced windows, the very first and last rows among them."""
+    length, width = text.end - text.start, len(text.columns)
+    line_bytes = max(map(len, text.file.read(text.start, 64 * width).split(b"\n")))
+    window = max(_WINDOW_BYTES, _WINDOW_LINES * line_bytes)
+    whole = length <= _WINDOWS * window
+    windows, window = (1, length) if whole else (_WINDOWS, window)
+    rows: list[list[str]] = []
+    sampled_bytes = 0
+    for number in range(windows):
+        offset = text.start + (length - window) * number // max(windows - 1, 1)
+        lines = dialect.split_lines(text.file.read(offset, window).decode(errors="replace"))
+        lines = lines[number > 0 : len(lines) - (number < windows - 1)]
+        sampled_bytes += sum(map(len, lines))
+        for _, cells in dialect.records(lines, text.separator):
+            # A window may open inside a quoted cell, which shows as rows of the wrong width.
+            if number == 0 or len(cells) >= width or text.short_rows == "allow":
+                rows.append(cells + [""] * (width - len(cells)))
+    rows = [row for row in rows if tuple(row[:width]) != text.columns]
+    sample = {name: [row[column] for row in rows] for column, name in enumerate(text.columns)}
+    row_bytes = sum(map(_cell_bytes, sample.values()))
+    growth = row_bytes * len(rows) / sampled_bytes if rows else 1.0
+
+    def cut(size: int | None) -> list[TextRange]:
+        # The text is in memory too while it is parsed, so it must not dwarf its frame.
+        return text.cut(length if size is None else max(1, int(size / max(growth, 1.0))))
+
+    size = int(length * growth) + 1 if length else 0
+    return Part(text.file.name, list(text.columns), sample, size, cut, sampled_whole=whole)
+
+
+def _cell_bytes(cells: Sequence[str]) -> float:
+    """Estimate a cell's size in polars: 8 for a number, 16 for text and its length past 12."""
+    some = [cell for cell in cells[:: 1 + len(cells) // 8] if cell]
+    if all(re.fullmatch(r"[-+\d.,eE ]+", cell) for cell in some):
+        return 8
+    return 16 + sum(len(cell) for cell in some if len(cell) > 12) / len(some)

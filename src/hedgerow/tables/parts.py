@@ -1,0 +1,96 @@
+"""What every format provides. A table is one or more parts, each cut into pieces."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import polars as pl
+
+from hedgerow.errors import HedgerowError
+from hedgerow.tables.limits import MAX_COLUMNS
+
+# The columns to load, each with the type that its text will probably parse as.
+Wanted = Mapping[str, type[pl.DataType]]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows as their format holds them, before any cell is interpreted."""
+
+    frame: pl.DataFrame
+    place: Callable[[int], str]
+    """Where the user finds a row of the frame, such as "line 12"."""
+    short_lines: Sequence[int] = ()
+
+
+class Piece(Protocol):
+    """A picklable address of consecutive rows."""
+
+    def load(self, wanted: Wanted) -> Block: ...
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file, sheet, query result or frame."""
+
+    name: str
+    columns: list[str]
+    sample: dict[str, list[str]]
+    """Cells from all over the part, for the columns that are stored as text."""
+    size: int
+    """Estimated bytes once read; 0 when there are no rows."""
+    cut: Callable[[int | None], Sequence[Piece]]
+    """Return pieces of about so many bytes once read, or as few as possible for None."""
+    types: Mapping[str, pl.DataType] = field(default_factory=dict)
+    """The types that the format declares. Categorical stands for any declared category."""
+    sampled_whole: bool = False
+    in_memory: bool = False
+    decimal: str | None = "."
+    """The decimal mark to presume when no number shows it."""
+    unnamed: frozenset[str] = frozenset()
+    """Columns to drop if they prove empty."""
+
+
+def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:
+    """Return a unique, non-empty name for each label."""
+    given = ["" if label is None else " ".join(str(label).split()) for label in labels]
+    if len(given) > MAX_COLUMNS:
+        raise HedgerowError(
+            f"{table} has {len(given):,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Keep the columns that matter, with one row for each record."
+        )
+    reserved = set(given)
+    names: dict[str, None] = {}
+    copies: dict[str, int] = {}
+    renamed = []
+    for position, label in enumerate(given, 1):
+        name = stem = label or f"column_{position}"
+        while name in names or (name != label and name in reserved):
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem}_{copies[stem]}"
+        names[name] = None
+        if label and name != label:
+            renamed.append(name)
+    if renamed:
+        notices.append(f"{table} repeats column names. The repeats are called {listed(renamed)}.")
+    return list(names)
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """Return the first few names, quoted, for use in a sentence."""
+    every = list(names)
+    shown = ", ".join(map(quoted, every[:most]))
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 50 else text[:47] + "...")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def cause(error: BaseException) -> str:
+    """Return the first line of a library's complaint."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

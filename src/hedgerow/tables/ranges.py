@@ -1,0 +1,172 @@
+"""Rows of a delimited file as byte ranges that can be read on their own."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from hedgerow.errors import HedgerowError
+from hedgerow.tables import limits
+from hedgerow.tables.dialect import records, split_lines
+from hedgerow.tables.files import File
+from hedgerow.tables.parts import Block, Wanted
+from hedgerow.tables.text import decode, line_too_long
+
+
+@dataclass(frozen=True)
+class TextRange:
+    """Whole records of a UTF-8 file."""
+
+    file: File
+    separator: str
+    columns: tuple[str, ...]
+    start: int
+    end: int
+    first_line: int = 1
+    unit: str = "line"
+    fields: int = 0
+    """Cells in a row, if trailing separators make that more than there are columns."""
+    short_rows: str = "report"
+    """Whether to "report", "refuse" or "allow" rows with too few cells."""
+    quotes_after_blanks: bool = False
+
+    def cut(self, length: int) -> list["TextRange"]:
+        """Cut into ranges of about `length` bytes."""
+        pieces = []
+        start, line = self.start, self.first_line
+        while self.end - start > length:
+            data = self._first_records(start, length, line)
+            pieces.append(replace(self, start=start, end=start + len(data), first_line=line))
+            start, line = start + len(data), line + _count(data, "\n")
+        if start < self.end:
+            pieces.append(replace(self, start=start, first_line=line))
+        return pieces
+
+    def load(self, wanted: Wanted) -> Block:
+        data = self.file.read(self.start, self.end - self.start)
+        frame = self._parse_quickly(data, wanted)
+        short_lines: list[int] = []
+        if frame is None or self._may_have_short_rows(data, frame):
+            frame, short_lines = self._parse_carefully(data)
+        kept = self._data_rows(frame)
+
+        @cache
+        def lines() -> pl.Series:
+            spans = pl.repeat(1, frame.height, dtype=pl.Int64, eager=True)
+            for column in frame.select(pl.col(pl.String)):
+                spans += column.str.count_matches("\n", literal=True).fill_null(0)
+            starts = spans.cum_sum() - spans + self.first_line
+            return starts if kept is None else starts.filter(kept)
+
+        rows = frame[list(wanted)] if len(wanted) < frame.width else frame
+        rows = rows if kept is None else rows.filter(kept)
+        return Block(rows, lambda row: f"{self.unit} {lines()[row]}", short_lines)
+
+    def _first_records(self, start: int, length: int, line: int) -> bytes:
+        while True:
+            data = self.file.read(start, min(length, self.end - start))
+            if start + len(data) == self.end:
+                return data
+            if end := _last_record_end(data, self.separator):
+                return data[:end]
+            if length >= limits.MAX_LINE_BYTES:
+                raise line_too_long(self.file.name, line)
+            length *= 2
+
+    def _parse_quickly(self, data: bytes, wanted: Wanted) -> pl.DataFrame | None:
+        """Parse with polars, which takes only standard CSV. Return None for anything else."""
+        if self.quotes_after_blanks:
+            return None
+        as_text: Wanted = dict.fromkeys(self.columns, pl.String)
+        # A name never starts with a blank, so these cannot clash.
+        spare = {f" {extra}": pl.String for extra in range(len(self.columns), self.fields)}
+        for schema in ({**as_text, **wanted}, as_text):
+            with suppress(pl.exceptions.PolarsError):
+                frame = pl.read_csv(
+                    data,
+                    has_header=False,
+                    separator=self.separator,
+                    schema={**schema, **spare},
+                    missing_columns="insert",
+                )
+                if all(frame[name].null_count() == frame.height for name in spare):
+                    return frame.drop(spare) if spare else frame
+        return None
+
+    def _may_have_short_rows(self, data: bytes, frame: pl.DataFrame) -> bool:
+        """polars pads short rows without a word, so see whether separators are lacking."""
+        if self.short_rows == "allow" or not frame[self.columns[-1]].has_nulls():
+            return False
+        separators = _count(data, self.separator)
+        if b'"' in data:
+            for column in frame.select(pl.col(pl.String)):
+                separators -= int(column.str.count_matches(self.separator, literal=True).sum())
+        return separators != frame.height * (max(self.fields, len(self.columns)) - 1)
+
+    def _parse_carefully(self, data: bytes) -> tuple[pl.DataFrame, list[int]]:
+        """Parse record by record, which allows for hand-typed quotes and can name a bad line."""
+        name, width = self.file.name, len(self.columns)
+        lines = split_lines(decode(data, name, self.first_line))
+        rows, short_lines = [], []
+        for line, cells in records(lines, self.separator, name, self.first_line):
+            if len(cells) != width:
+                short = len(cells) < width and self.short_rows != "allow" and _is_filled(cells)
+                if _is_filled(cells[width:]) or (short and self.short_rows == "refuse"):
+                    raise self._wrong_width(line, len(cells))
+                if short:
+                    short_lines.append(line)
+                cells = cells[:width] + [""] * (width - len(cells))
+            rows.append(cells)
+        frame = pl.DataFrame(rows, dict.fromkeys(self.columns, pl.String), orient="row")
+        return frame, short_lines
+
+    def _data_rows(self, frame: pl.DataFrame) -> pl.Series | None:
+        """Mark the rows that are neither blank nor the header again. None stands for all."""
+        columns = sorted(frame, key=lambda column: (column.dtype == pl.String, column.null_count()))
+        blank = pl.repeat(True, frame.height, eager=True)
+        header = blank if frame.width > 1 else ~blank
+        for column in columns:
+            if column.dtype == pl.String:
+                cells = column.str.strip_chars().fill_null("")
+                blank, header = blank & (cells == ""), header & (cells == column.name)
+            else:
+                blank, header = blank & column.is_null(), header & False
+            if not (blank.any() or header.any()):
+                return None
+        return ~(blank | header)
+
+    def _wrong_width(self, line: int, cells: int) -> HedgerowError:
+        return HedgerowError(
+            f"{self.unit.capitalize()} {line} of {self.file.name} has {cells} cells, but the table "
+            f"has {len(self.columns)} columns. Give every column a name and a cell, and put quotes "
+            "around cells that hold the separator, or set --separator or --header."
+        )
+
+
+def _last_record_end(data: bytes, separator: str) -> int:
+    """Return the length of the whole records with which `data` starts."""
+    if b'"' not in data:
+        return data.rfind(b"\n") + 1
+    # Counting quotes would not do: only one that opens a cell can hide a line end, unlike 5" nail.
+    mark = re.escape(separator)
+    cell = rf'(?: *+"[^"]*+(?:""[^"]*+)*+"|(?! *+"))[^{mark}\n]*+'
+    match = re.match(rf'(?:[^"\n]*+\n|{cell}(?:{mark}{cell})*+\n)*+'.encode(), data)
+    return match.end() if match else 0
+
+
+def _count(data: bytes, character: str) -> int:
+    """Like bytes.count, but several times as fast."""
+    codes = np.frombuffer(data, np.uint8)
+    step = 1 << 18
+    return sum(
+        int(np.count_nonzero(codes[start : start + step] == ord(character)))
+        for start in range(0, len(codes), step)
+    )
+
+
+def _is_filled(cells: Sequence[str]) -> bool:
+    return any(map(str.strip, cells))

@@ -1,0 +1,142 @@
+"""An opened table, read whole or shard by shard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from hedgerow.errors import HedgerowError
+from hedgerow.tables.cells import AmbiguousNumber, Kind, as_text
+from hedgerow.tables.files import Scratch
+from hedgerow.tables.options import ReadOptions
+from hedgerow.tables.parts import Block, Part, Piece, cause, quoted
+from hedgerow.tables.plan import Plan, Planner, check_same_columns
+from hedgerow.tables.strays import EXAMPLES, Stray, Strays, describe
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Consecutive rows that any thread or process can read, any number of times."""
+
+    table: str
+    piece: Piece
+    plan: Plan
+
+    def read(self) -> tuple[pl.DataFrame, Strays]:
+        block = self.piece.load({name: column.parse_as for name, column in self.plan.items()})
+        columns, strays = [], []
+        if block.short_lines:
+            examples = tuple(f"line {line}" for line in block.short_lines[:EXAMPLES])
+            strays.append(Stray(self.table, None, len(block.short_lines), examples))
+        for name, column in self.plan.items():
+            cells = block.frame.get_column(name)
+            try:
+                values, misfits = column.convert(cells)
+            except AmbiguousNumber as error:
+                raise self._ambiguous(block, cells, str(error)) from None
+            columns.append(values.alias(name))
+            if misfits is not None and (rows := misfits.arg_true()).len():
+                first = rows.head(EXAMPLES)
+                found = zip(first, as_text(cells.gather(first)), strict=True)
+                examples = tuple(f"{quoted(t.strip())} on {block.place(row)}" for row, t in found)
+                strays.append(Stray(self.table, name, len(rows), examples))
+        return pl.DataFrame(columns), tuple(strays)
+
+    def only(self, columns: Sequence[str]) -> "Shard":
+        """Return the same rows with fewer columns."""
+        return Shard(self.table, self.piece, {name: self.plan[name] for name in columns})
+
+    def _ambiguous(self, block: Block, cells: pl.Series, text: str) -> HedgerowError:
+        row = (as_text(cells).str.strip_chars() == text).arg_true()[0]
+        return HedgerowError(
+            f"{quoted(text)} in column {cells.name!r}, {block.place(row)} of {self.table}, may "
+            "have a decimal mark or a thousands mark. Give --decimal point or --decimal comma."
+        )
+
+
+class Source:
+    """An opened table. Close it, or use it in a `with` block, to remove temporary files."""
+
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        options: ReadOptions,
+        files: Sequence[Path],
+        scratch: Scratch,
+        notices: list[str],
+    ) -> None:
+        self._name = parts[0].name
+        self._parts = [part for part in parts if part.size]
+        if not self._parts:
+            raise self._no_rows()
+        check_same_columns(self._parts)
+        self._plans = Planner(self._parts, options).plan(notices)
+        if not self._plans[0]:
+            raise self._no_rows()
+        self._scratch = scratch
+        self.columns = list(self._plans[0])
+        types = self._parts[0].types
+        self.dates = frozenset(
+            name
+            for name, column in self._plans[0].items()
+            if column.kind is Kind.DATE or (column.kind is Kind.OTHER and types[name].is_temporal())
+        )
+        self.files = tuple(files)
+        self.size = sum(part.size for part in self._parts if not part.in_memory)
+        self.notices = notices
+
+    def read(self) -> pl.DataFrame:
+        """Return the whole table, and add notices about stray cells."""
+        frames, strays = zip(*(shard.read() for shard in self._cut(None)), strict=True)
+        self.note_strays(list(strays))
+        frame = frames[0] if len(frames) == 1 else self._join(frames)
+        if frame.is_empty():
+            raise self._no_rows()
+        return frame
+
+    def shards(self, shard_bytes: int) -> list[Shard]:
+        """Return the table in row order, in shards of about `shard_bytes` once read."""
+        return self._cut(shard_bytes)
+
+    def note_strays(self, strays: list[Strays]) -> None:
+        """Add the notices that `read` would, given what each shard reported, in order."""
+        self.notices += [n for n in describe(strays, self.columns) if n not in self.notices]
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _cut(self, size: int | None) -> list[Shard]:
+        return [
+            Shard(part.name, piece, plan)
+            for part, plan in zip(self._parts, self._plans, strict=True)
+            for piece in part.cut(size)
+        ]
+
+    def _join(self, frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+        try:
+            frame = pl.concat(frames, how="vertical_relaxed")
+        except pl.exceptions.PolarsError as error:
+            raise HedgerowError(
+                f"{self._name} and the files given with it differ in the type of a column: "
+                f"{cause(error)}. Save them with the same types."
+            ) from None
+        # Each part chose its own spelling of a category.
+        return frame.with_columns(
+            column.respell(frame[name])
+            for name, column in self._plans[0].items()
+            if column.kind is Kind.CATEGORY
+        )
+
+    def _no_rows(self) -> HedgerowError:
+        return HedgerowError(
+            f"There are no rows of data in {self._name}. "
+            "Check the export that made it, or give --header 0 if its only row is data."
+        )

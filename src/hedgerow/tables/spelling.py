@@ -1,0 +1,81 @@
+"""How people write numbers, dates and missing cells."""
+
+import re
+from typing import NamedTuple
+
+# In lower case. The first set means "missing" in any column; the second could be a category.
+MISSING = frozenset(
+    {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "(null)", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
+)
+MISSING_NUMBER = MISSING | {"-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "*", "nat"}
+MISSING_NUMBER |= {"none", "nil", "missing", "unknown", "n.d.", "nd", "-nan", "#nv"}
+INFINITE = frozenset(sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞"))
+TRUTHS = {"true": True, "false": False}
+
+_CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł|Kč"
+_UNIT = r"[%‰]|°[CF]?|[kmc]?m|[km]?g|lbs?|oz|ft|m?[lL]|m?s|min|h|[kMGT]B|k?Wh?|mph|km/h|[hk]Pa"
+CURRENCY = re.compile(_CURRENCY)
+UNIT = re.compile(rf"{_CURRENCY}|{_UNIT}|[(\[].*[)\]]")
+
+_AMOUNT = re.compile(
+    rf"(?P<outer>[-+(]?) *(?P<before>{_CURRENCY})? *(?P<inner>[-+(]?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*+)(?P<exponent>[eE][-+]?[0-9]+)?(?P<close>[-)]?)"
+    rf"(?: *(?P<after>{_CURRENCY}|{_UNIT})| +(?P<word>[^\W\d_]+(?:/\w+)?))? *(?P<last>\)?)"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{group} '])(?:[0-9]{{3}}\1)*[0-9]{{3}}{lakhs})"
+        rf"(?:[{mark}][0-9]*)?"
+    )
+    for mark, group, lakhs in [(".", ",", "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"), (",", ".", "")]
+}
+_SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
+_UNGROUPED = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_TO_ASCII = _FULL_WIDTH | str.maketrans("\u2212\u2013\u2019\xa0\u2009\u202f", "--'   ")
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
+_YEAR = r"(?:1[89]|2[01])\d\d"
+_DATE = (
+    rf"\d{{4}}[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/][0-3]?\d[-/]\d\d(?:\d\d)?"
+    rf"|[0-3]?\d\. ?[01]?\d\. ?\d{{4}}|[0-3]\d\.[01]\d\.\d\d|{_YEAR}[-/][01]\d|[01]?\d/{_YEAR}"
+    rf"|(?:{_DAY}\.?[- /]?)?{_MONTH}[- /,]*(?:\d\d|\d{{4}})|{_MONTH} +{_DAY},? \d{{4}}"
+    rf"|{_DAY}[- ]{_MONTH}|{_YEAR}[- ]{_MONTH}(?:[- ]{_DAY})?|\d{{4}}年\d\d?月(?:\d\d?日)?"
+    rf"|{_YEAR}[01]\d[0-3]\d(?=T)"
+)
+_TIME = (
+    r"(?:\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?|[0-2]\d\.[0-5]\d\.[0-5]\d|(?<=T)\d{4,6}|\d\d?(?= ?[ap]m))"
+    r"(?: ?[ap]\.?m\.?)?(?: ?(?:Z|[A-Z]{3,4}))?(?: ?[-+]\d\d(?::?\d\d)?)?"
+)
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+DATE_OR_TIME = re.compile(rf"(?:{_WEEKDAY})?(?:{_DATE})(?:(?:T|,? +|,? at ){_TIME})?|{_TIME}", re.I)
+
+
+class Amount(NamedTuple):
+    """A number as written, with its value under each decimal mark that fits it."""
+
+    values: dict[str, float]
+    unit: str
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(set(self.values.values())) > 1
+
+
+def parse_amount(text: str) -> Amount | None:
+    """Read "1,234.5", "(12)", "€ 3,50", "7 %" and the like."""
+    match = _AMOUNT.fullmatch(text if text.isascii() else text.translate(_TO_ASCII))
+    if match is None:
+        return None
+    outer, before, inner, digits, exponent, close, after, word, last = match.groups("")
+    sign = _SIGNS.get(outer + inner + close + last)
+    if sign is None:
+        return None
+    values = {
+        mark: sign * float(digits.translate(_UNGROUPED[mark]) + exponent)
+        for mark, pattern in _DIGITS.items()
+        if pattern.fullmatch(digits)
+    }
+    return Amount(values, before + after + word) if values else None

@@ -1,0 +1,111 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from hedgerow.errors import HedgerowError, unknown
+from hedgerow.tables.delimited import open_grid
+from hedgerow.tables.files import File, Scratch
+from hedgerow.tables.options import ReadOptions
+from hedgerow.tables.parts import Part, cause, listed
+from hedgerow.tables.text import check_unpacked_size
+
+Grid = list[list[Any]]
+Merge = tuple[tuple[int, int], tuple[int, int]]
+
+
+def open_workbook(file: File, options: ReadOptions, scratch: Scratch, notices: list[str]) -> Part:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with file.unchanged(), file.path.open("rb") as stream:
+        try:
+            if zipfile.is_zipfile(stream):
+                members = zipfile.ZipFile(stream).infolist()
+                check_unpacked_size(file, sum(member.file_size for member in members))
+            stream.seek(0)
+            with CalamineWorkbook.from_filelike(stream) as book:
+                sheet = _choose_sheet(book, file.name, options.sheet, notices)
+                grid, merges = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
+        except (CalamineError, zipfile.BadZipFile) as error:
+            raise HedgerowError(
+                f"Cannot read {file.name} as a workbook: {cause(error)}. Save it again without a "
+                "password or, if it is a zip archive, unpack it."
+            ) from None
+    _unmerge(grid, merges or [])
+    copy = scratch.keep_rows(_as_text(grid, options.decimal), file.name)
+    return open_grid(copy, replace(options, separator=None), notices, unit="row")
+
+
+def _choose_sheet(book: Any, name: str, choice: str | int | None, notices: list[str]) -> Any:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    def load(title: str) -> Any:
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+
+    titles = book.sheet_names
+    if choice is not None:
+        numbered = {str(number): title for number, title in enumerate(titles, 1)}
+        title = str(choice) if choice in titles else numbered.get(str(choice), str(choice))
+        if title not in titles:
+            raise unknown("sheet", choice, titles)
+        return load(title)
+    sheets = [
+        load(sheet.name)
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    filled = [sheet for sheet in sheets if sheet.start is not None]
+    if not filled:
+        raise HedgerowError(f"{name} is empty. Check the export that made it, or give --sheet.")
+    # Cover sheets and summaries often come first, and are smaller than the data.
+    largest = max(filled, key=lambda sheet: sheet.height * sheet.width)
+    if others := [sheet.name for sheet in filled if sheet is not largest]:
+        notices.append(
+            f"Read {largest.name!r}, the largest sheet of {name}, and not {listed(others)}. "
+            "Use --sheet to change that."
+        )
+    return largest
+
+
+def _unmerge(grid: Grid, merges: list[Merge]) -> None:
+    """Repeat a cell merged downwards in each of its rows, and join a header of several tiers."""
+    merges = sorted(
+        ((top, left), (min(bottom, len(grid) - 1), min(right, len(grid[0]) - 1)))
+        for (top, left), (bottom, right) in merges
+        if top < len(grid) and left < len(grid[0])
+    )
+    tall = [
+        (top, bottom) for (top, left), (bottom, right) in merges if bottom > top and left == right
+    ]
+    tiers = range(tall[0][0], tall[0][1] + 1) if tall else range(0)
+    # In a tiered header one name spans the tiers, beside a group's name that spans columns.
+    tiered = any(top in tiers and right > left for (top, left), (_, right) in merges)
+    tiered = tiered and all(isinstance(cell, str) for cell in grid[tiers[0]])
+    for (top, left), (bottom, right) in merges:
+        if tiered and top in tiers:
+            grid[top][left : right + 1] = [grid[top][left]] * (right + 1 - left)
+        elif left == right:
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = grid[top][left]
+    if tiered:
+        columns = zip(*(grid[row] for row in tiers), strict=True)
+        names = [" ".join(map(_cell_text, column)) for column in columns]
+        grid[tiers.start : tiers.stop] = [names] + [[] for _ in tiers[1:]]
+
+
+def _as_text(grid: Grid, decimal: str | None) -> Iterator[list[str]]:
+    for row in grid:
+        yield [_cell_text(cell, decimal) for cell in row]
+
+
+def _cell_text(cell: object, decimal: str | None = None) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
+    return one_line(str(cell))
+
+
+def one_line(text: str) -> str:
+    """Replace line breaks, so that each row of a temporary copy keeps its number."""
+    return " ".join(text.splitlines())
