@@ -11,6 +11,7 @@ from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.parts import Part, name_columns
 from hedgerow.tables.text import lines_of
 
+_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\n]*+)*+@(?:relation|attribute)\s", re.I)
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.I)
 _CELL = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*(?=,|$)")
@@ -18,9 +19,7 @@ _NUMERIC = ("numeric", "real", "integer")
 
 
 def is_arff(file: File) -> bool:
-    lines = (line.strip() for line in file.read(0, 1 << 18).lstrip(b"\xef\xbb\xbf").splitlines())
-    first = next((line for line in lines if line and not line.startswith(b"%")), b"")
-    return first.lower().startswith((b"@relation", b"@attribute"))
+    return bool(_START.match(file.read(0, 1 << 18)))
 
 
 def open_arff(file: File, scratch: Scratch, notices: list[str]) -> Part:

@@ -46,7 +46,7 @@ class Column:
             return self._numbers(cells)
         if self.kind is Kind.BOOLEAN:
             return self._booleans(cells)
-        if self.kind is Kind.EMPTY:
+        if self.kind is Kind.EMPTY or (self.kind is Kind.OTHER and cells.dtype == pl.String):
             return pl.Series(cells.name, dtype=pl.Null).extend_constant(None, len(cells)), None
         if self.kind is Kind.OTHER:
             return cells, None
@@ -126,8 +126,10 @@ class Column:
         if keys.drop_nulls().n_unique() < keys.count():
             counts = text.rename("written").value_counts()
             spellings = pl.DataFrame({"written": written, "tidy": tidy, "key": keys})
+            spellings = spellings.join(counts, "written")
+            spellings = spellings.with_columns(pl.col("count").sum().over("tidy"))
             usual = pl.col("tidy").sort_by("count", "tidy", descending=[True, False]).first()
-            written, tidy = spellings.join(counts, "written").select("written", usual.over("key"))
+            written, tidy = spellings.select("written", usual.over("key"))
         changed = written.ne_missing(tidy)
         return (
             text.replace(written.filter(changed), tidy.filter(changed)) if changed.any() else text

@@ -1,7 +1,7 @@
 """The result of a query on a database connection or URL."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ from hedgerow.errors import HedgerowError
 from hedgerow.tables.delimited import open_records
 from hedgerow.tables.files import Scratch
 from hedgerow.tables.frames import library_of
+from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, cause, name_columns
-from hedgerow.tables.workbook import one_line
 
 # Messages never quote the URL, so they cannot give away its password.
 NAME = "the query's result"
-_URL = re.compile(r"[A-Za-z][\w+]+://")
+_URL = re.compile(r"[A-Za-z][\w+:]+://")
 _PASSWORDS = (r"://[^:/]*:(.+)@", r"(?i)(?:password|passwd|pwd|token|secret)(?:=|%3D)([^&;]+)")
 _BATCH_ROWS = 10_000
 
@@ -27,16 +27,18 @@ def is_database(table: object) -> bool:
     return "sqlalchemy" in library_of(table) or callable(getattr(type(table), "cursor", None))
 
 
-def open_database(database: Any, query: str | None, scratch: Scratch, notices: list[str]) -> Part:
+def open_database(
+    database: Any, options: ReadOptions, scratch: Scratch, notices: list[str]
+) -> Part:
     if isinstance(database, str) and re.match(r"(?i)(https?|ftp|s3|gs|file):", database):
         raise HedgerowError("Web addresses are not read. Download the file and give its path.")
-    if not query:
+    if not options.query:
         raise HedgerowError('A database needs a query, as in --query "SELECT * FROM sales".')
     try:
         with ExitStack() as resources:
-            labels, result = _execute(database, query, resources)
+            labels, result = _execute(database, options.query, resources)
             columns = name_columns(labels, NAME, notices)
-            copy = scratch.keep_rows(_rows(result), NAME)
+            copy = scratch.keep_values(_rows(result), NAME, options.decimal)
         return open_records(copy, columns, unit="row")
     except HedgerowError:
         raise
@@ -95,11 +97,9 @@ def _engine(address: Any) -> Any:
     return sqlalchemy.create_engine(url)
 
 
-def _rows(result: Any) -> Iterator[list[object]]:
+def _rows(result: Any) -> Iterator[Iterable[object]]:
     while batch := result.fetchmany(_BATCH_ROWS):
-        for row in batch:
-            cells = row.values() if isinstance(row, dict) else row
-            yield [one_line(cell) if isinstance(cell, str) else cell for cell in cells]
+        yield from (row.values() if isinstance(row, dict) else row for row in batch)
 
 
 def _without_passwords(error: Exception, database: Any) -> str:

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -13,16 +13,17 @@ from hedgerow.tables import dialect, limits
 from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.layout import Body, Row
 from hedgerow.tables.options import BLANKS, ReadOptions
-from hedgerow.tables.parts import Part, counted, name_columns, quoted
-from hedgerow.tables.ranges import TextRange
+from hedgerow.tables.parts import Part, counted, name_columns, no_rows, quoted
+from hedgerow.tables.ranges import ShortRows, TextRange
 from hedgerow.tables.text import line_too_long, lines_of
 
 _HEAD_LINES = 120
 _TAIL_BYTES = 1 << 16
+_TAIL_LINES = 200
 _MOST_FOOTER_LINES = 20
 _WINDOWS = 32
-_WINDOW_BYTES = 1 << 12
-_WINDOW_LINES = 8
+_WINDOW_BYTES = 1 << 11
+_WINDOW_LINES = 4
 
 
 def open_delimited(file: File, options: ReadOptions, scratch: Scratch, notices: list[str]) -> Part:
@@ -47,7 +48,7 @@ def open_grid(
     notices: list[str],
     separator: str = ",",
     unit: str = "line",
-    short_rows: str = "report",
+    short_rows: ShortRows = "report",
 ) -> Part:
     """Open a file of rows in which titles, names, units and totals may surround the data."""
     lines, offsets = _head(file, options)
@@ -56,9 +57,11 @@ def open_grid(
         rows = rows[1:]
     if not rows:
         _ = list(dialect.records(lines, separator, file.name))  # Broken quoting may be the cause.
-        raise HedgerowError(f"{file.name} is empty. Check the export that made it.")
+        raise no_rows(file.name)
     body = Body([row for row in rows if row.line >= (options.header or 0)] or rows, options.missing)
-    header, first_line = _find_top(rows, body, options, f"{unit} {{}} of {file.name}", notices)
+    header, first_line = _find_top(
+        rows, body, options, lambda line: f"{unit} {line} of {file.name}", notices
+    )
     if header is not None and first_line == header.line:
         first_line += 1 + sum(cell.count("\n") for cell in _raw_cells(lines, header, separator))
     start = offsets[min(first_line, len(offsets)) - 1]
@@ -66,8 +69,6 @@ def open_grid(
 
     labels = [""] * body.width if header is None else list(header.cells)
     labels[0] = labels[0].removeprefix("# ")
-    if header is None and unit == "line" and short_rows != "refuse":
-        labels = [""] * max(len(row.cells) for row in body.rows[-1:] + body.rows[len(rows) // 2 :])
     columns = name_columns(labels, file.name, notices)
     spaced_quote = re.compile(rf'(?:^|{re.escape(separator)}) +"')
     text = TextRange(
@@ -125,13 +126,9 @@ def _raw_cells(lines: Sequence[str], row: Row, separator: str) -> list[str]:
 
 
 def _find_top(
-    rows: list[Row], body: Body, options: ReadOptions, place: str, notices: list[str]
+    rows: list[Row], body: Body, options: ReadOptions, at: Callable[[int], str], notices: list[str]
 ) -> tuple[Row | None, int]:
     """Return the header and the first line of data, or the header's own if that comes next."""
-
-    def at(line: int) -> str:
-        return place.replace("{}", str(line), 1)
-
     if options.header is None:
         header = body.find_header()
         if header is not None and header is not rows[0]:
@@ -172,16 +169,17 @@ def _find_end(
     filler = b" \t\r" + separator.encode()
     numbers = [n for n in range(offset > start, len(raw)) if raw[n].strip(filler)]
     rows = []
-    for number in numbers[-2 * _MOST_FOOTER_LINES - (options.footer or 0) :]:
-        cells = dialect.split_cells(raw[number].decode(errors="replace"), separator)
-        rows.append(Row(number, [cell.strip() for cell in cells]))
+    for number in numbers[-_TAIL_LINES - (options.footer or 0) :]:
+        line = raw[number].decode(errors="replace")
+        cells = [cell.strip() for cell in dialect.split_cells(line, separator)]
+        if any(cells) or line.count('"') % 2:
+            rows.append(Row(number, cells))
     if not rows:
         return start if offset == start else file.size
 
     kept = len(rows) - (options.footer or 0)
     if options.footer is None:
-        filled = [row for row in rows if row.filled]
-        while kept > max(1, len(rows) - _MOST_FOOTER_LINES) and len(filled) == len(rows):
+        while kept > max(1, len(rows) - _MOST_FOOTER_LINES):
             ends_quoted_cell = raw[rows[kept - 1].line].count(b'"') % 2
             if ends_quoted_cell or not body.is_footer(rows[kept - 1], rows[: kept - 1]):
                 break

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 from hedgerow.errors import HedgerowError
 from hedgerow.tables.cells import as_text
 from hedgerow.tables.parts import Block, Part, Wanted, cause, name_columns
+from hedgerow.tables.spelling import write_cell
 
 NAME = "the table"
 SAMPLE_ROWS = 2000
@@ -77,7 +79,7 @@ def open_dask(table: Any, notices: list[str]) -> Part:
         if name not in objects or dtype == pl.Categorical or dtype.is_nested()
     }
     sample = {
-        name: [cell for frame in samples for cell in as_text(frame[name]).drop_nulls()]
+        name: [cell for frame in samples for cell in as_text(frame[name].alias("")).drop_nulls()]
         for name in columns
         if name not in types
     }
@@ -93,7 +95,7 @@ def declared(frame: pl.DataFrame) -> dict[str, pl.DataType]:
 def text_sample(frame: pl.DataFrame) -> dict[str, list[str]]:
     step = 1 + (frame.height - 1) // SAMPLE_ROWS
     return {
-        column.name: column.gather_every(max(step, 1)).drop_nulls().to_list()
+        column.name: column.alias("").gather_every(max(step, 1)).drop_nulls().to_list()
         for column in frame
         if column.dtype == pl.String
     }
@@ -185,24 +187,26 @@ def _from_pandas(column: Any) -> pl.Series:
     """Convert through NumPy, which unlike `polars.from_pandas` needs no pyarrow."""
     dtype = column.dtype
     if dtype.name == "category":
-        labels = as_text(_from_pandas(column.array.categories))
-        codes = pl.Series(column.array.codes).cast(pl.Int64).replace(-1, None)
+        labels = as_text(_from_pandas(dtype.categories))
+        codes = pl.Series(getattr(column, "array", column).codes).cast(pl.Int64).replace(-1, None)
         return labels.gather(codes).cast(pl.Categorical)
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return _series(column.to_numpy())
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         values = _series(column.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)))
         return values.set(pl.Series(np.asarray(column.isna())), None)
-    values = np.where(column.isna(), None, column.to_numpy(object))
-    return _from_objects(values.tolist())
+    objects = column.to_numpy(object, copy=True)
+    objects[np.asarray(column.isna())] = None
+    return _from_objects(objects.tolist())
 
 
 def _from_objects(values: list[Any]) -> pl.Series:
     """Keep the type of values that share one. Mixed values become text, to be judged as such."""
     types = set(map(type, values)) - {type(None)}
-    if len(types) <= 1 or types == {int, float}:
+    # Decimals go through text as well, because polars panics at one that is not finite.
+    if (len(types) <= 1 and Decimal not in types) or types == {int, float}:
         with suppress(TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
             series = pl.Series(values, dtype=pl.Float64 if float in types else None)
             if series.dtype != pl.Object:
                 return series
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    return pl.Series([write_cell(value) or None for value in values], dtype=pl.String)

@@ -8,33 +8,34 @@ from typing import Any
 from hedgerow.errors import HedgerowError
 from hedgerow.tables.delimited import open_records
 from hedgerow.tables.files import File, Scratch
-from hedgerow.tables.parts import Part, name_columns
+from hedgerow.tables.parts import Part, name_columns, no_rows
+from hedgerow.tables.spelling import REMARKS
 from hedgerow.tables.text import decode, lines_of
-from hedgerow.tables.workbook import one_line
 
-_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*["}]')
+_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s|(?:#|//|```)[^\n]*+)*+(\[\s*)?\{\s*["}]')
 
 
 def is_json(file: File) -> bool:
     return bool(_START.match(file.read(0, 4096)))
 
 
-def open_json(file: File, scratch: Scratch, notices: list[str]) -> Part:
+def open_json(file: File, decimal: str | None, scratch: Scratch, notices: list[str]) -> Part:
     start = _START.match(file.read(0, 4096))
     if start and start[1]:
         text = decode(file.read(0, file.size), file.name, 1).lstrip("\ufeff")
         objects, unit = _parse(text, file.name, 1), "record"
     else:
-        lines = enumerate(lines_of(file), 1)
-        objects = (
-            _parse(line, file.name, number) if line.strip() else {} for number, line in lines
-        )
-        unit = "line"
+        objects, unit = _objects(file), "line"
     keys: dict[str, None] = {}
-    copy = scratch.keep_rows(_rows(objects, keys, file.name, unit), file.name)
+    copy = scratch.keep_values(_rows(objects, keys, file.name, unit), file.name, decimal)
     if not keys:
-        raise HedgerowError(f"The objects in {file.name} are empty. Check the export that made it.")
+        raise no_rows(file.name)
     return open_records(copy, name_columns(keys, file.name, notices), unit)
+
+
+def _objects(file: File) -> Iterator[Any]:
+    for number, line in enumerate(map(str.strip, lines_of(file)), 1):
+        yield _parse(line, file.name, number) if line and not line.startswith(REMARKS) else {}
 
 
 def _parse(text: str, name: str, first_line: int) -> Any:
@@ -69,4 +70,4 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, one_line(value) if isinstance(value, str) else value
+            yield prefix + key, value

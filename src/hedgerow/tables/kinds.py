@@ -15,6 +15,7 @@ _PLAIN = re.compile(r"(?:[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++
 _PADDED = re.compile(r"^(?:0[0-9]+|[0-9]{19,})$", re.M)
 _COMPACT_DATES = re.compile(r"(?:(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])\n)++")
 _CODE = re.compile(r"[A-Za-z]+[-_]?[0-9]+[A-Za-z]*|[0-9]+[A-Za-z]+")
+_SENTINEL = re.compile(r"^(-200|-9{2,6})(?:[.,]0+)?$", re.M)
 _STRAY_SHARE = 0.05
 _JUDGED_CELLS = 300
 
@@ -55,6 +56,17 @@ class Sample:
             return ""
         units = Counter(amount.unit for amount in self.amounts.values())
         return max(units, key=lambda unit: (units[unit], unit), default="")
+
+    def missing_code(self) -> int | None:
+        """Return a repeated number such as -999 that lies far below all the others."""
+        if not (match := _SENTINEL.search(self._joined)):
+            return None
+        code = int(match[1])
+        negatives = [cell for cell in self.counts if cell.startswith("-")]
+        same = [cell for cell in negatives if _SENTINEL.fullmatch(cell) and match[1] in cell]
+        amounts = filter(None, map(parse_amount, set(negatives) - set(same)))
+        apart = all(max(amount.values.values()) > code / 4 for amount in amounts)
+        return code if apart and sum(self.counts[cell] for cell in same) > 2 else None
 
     def judge(self) -> tuple[Kind, str | None]:
         """Return the kind and, if it is a guess that matters, the reason for it."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median_high, mode
 
-from hedgerow.tables.spelling import INFINITE, MISSING_NUMBER, UNIT, parse_amount
+from hedgerow.tables.spelling import INFINITE, MISSING_NUMBER, REMARKS, UNIT, parse_amount
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)"
@@ -15,7 +15,10 @@ _TOTAL = re.compile(
     re.I,
 )
 _RULE = re.compile(r"[-=_+:]+")
+_SUMMING = re.compile(r"\b(totals?|sum|all|overall)\b", re.I)
+_NO_WORDS = MISSING_NUMBER | INFINITE
 _JUDGED_ROWS = 20
+_SUMMED_COLUMNS = 9
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,10 @@ class Row:
 
     @property
     def is_remark(self) -> bool:
-        return self.filled[0].startswith(("#", "//")) and self.filled[0].lower() not in _NO_WORDS
+        return self.filled[0].startswith(REMARKS) and self.filled[0].lower() not in _NO_WORDS
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
-
-
-_NO_WORDS = MISSING_NUMBER | INFINITE
 
 
 class Body:
@@ -47,10 +47,9 @@ class Body:
         self.rows = rows
         self._no_words = _NO_WORDS | {code.lower() for code in missing}
         data = [row for row in rows[1:] if not row.is_remark] or list(rows)
-        usual_width = mode(len(row.cells) for row in data)
+        self.width = mode(len(row.cells) for row in data)
         data = data[:-1] if len(data) > 3 else data  # The very last may be a total or a note.
-        data = data[len(data) // 3 :][-_JUDGED_ROWS:]
-        self.width = usual_width
+        data = data[len(data) // 3 :][-_JUDGED_ROWS if self.width < 100 else -5 :]
         self.fill = median_high(len(row.filled) for row in data)
         self.numeric = []
         for column in range(self.width):
@@ -63,9 +62,9 @@ class Body:
         if not self.numeric:
             return self._header_among_words()
         best = None
-        for above, row in pairwise([None, *self.rows]):
+        for above, row in pairwise([self.rows[0], *self.rows]):
             if self._names_columns(row):
-                after_gap = above is not None and row.line > above.line + 1
+                after_gap = row.line > above.line + 1
                 if best is None or self._rank(row) + after_gap / 2 > self._rank(best):
                     best = row
             elif len(row.filled) >= self.fill and not self.is_aside(row):
@@ -102,20 +101,23 @@ class Body:
             apart = row.line > above[-1].line + 1
             worded = " " in label and (len(row.cells) == 1 or ":" in label or 0 in self.numeric)
             return apart or worded or row.is_remark
-        return self._adds_up(row, above)
+        labels = self._sort(row.cells)[1]
+        if len(above) < 10 or not all(map(_SUMMING.search, labels)):
+            return False
+        if len(self.numeric) < 2 and len(row.filled) == self.width and not labels:
+            return False  # A lone large number is more likely an outlier.
+        # The nearest rows settle the usual case cheaply.
+        return self._adds_up(row, above[-10:]) and self._adds_up(row, above)
 
     def _adds_up(self, row: Row, above: Sequence[Row]) -> bool:
-        """Whether most of the row's numbers are at least the sum of the many rows above."""
-        if len(above) < 10 or len(self.numeric) < 2:
-            return False
+        """Whether most of the row's numbers are at least the sum of the rows above."""
+        columns = self.numeric[:_SUMMED_COLUMNS]
         sums = 0
-        for tried, column in enumerate(self.numeric[:9]):
-            if tried - sums > len(self.numeric[:9]) / 2:
-                return False
+        for column in columns:
             own, _ = self._sort([row.cell(column)])
-            others, _ = self._sort([other.cell(column) for other in above[-_JUDGED_ROWS:]])
-            sums += bool(own and others) and abs(own[0]) >= abs(sum(others)) > 3 * max(others) > 0
-        return sums > len(self.numeric[:9]) / 2
+            others, _ = self._sort([other.cell(column) for other in above])
+            sums += bool(own and others) and 1.001 * own[0] >= sum(others) > 2 * max(others) > 0
+        return sums > len(columns) / 2
 
     def _header_among_words(self) -> Row | None:
         rows = [row for row in self.rows if not self.is_aside(row) or self._spans(row)]

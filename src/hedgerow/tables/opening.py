@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import closing
@@ -24,6 +25,7 @@ _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".dat", ".data", ".arff", ".jsonl", "
 _TABLE_SUFFIXES |= {".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 # Often notes or settings, so these count as tables only in a folder that has no others.
 _DOUBTFUL_SUFFIXES = {".txt", ".json"}
+_MARKUP = re.compile(rb"[^\w<]*<(!doctype|html|\?xml|table)\b", re.I)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -84,9 +86,10 @@ class _Opener:
             if matches := sorted(path.parent.glob(path.name.replace("**", "*"))):
                 return matches
             nearby = [str(other) for other in path.parent.glob("*") if _is_table(other)]
+        shown = re.sub(r":[^:/\\]*@", ":***@", str(path))  # It may be a mistyped database URL.
         if nearby:
-            raise unknown("file", str(path), sorted(nearby))
-        raise HedgerowError(f"There is no file {str(path)!r}. Check the path.")
+            raise unknown("file", shown, sorted(nearby))
+        raise HedgerowError(f"There is no file {shown!r}. Check the path.")
 
     def _folder(self, folder: Path) -> list[Path]:
         found = [
@@ -128,9 +131,8 @@ class _Opener:
         """Go by content, because names are often wrong and standard input has none."""
         file = unpack(file, self.scratch)
         start = file.read(0, 16)
-        if start.startswith(b"PAR1\x15") or start[:4] == b"PAR1" == file.read(
-            max(file.size - 4, 0), 4
-        ):
+        # Control bytes tell Parquet from a header that starts with the same letters.
+        if start.startswith(b"PAR1") and re.search(rb"[\0-\x08\x0e-\x1f]", start):
             return parquet.open_parquet(file, self.notices)
         if start.startswith(_WORKBOOK_SIGNATURES):
             return open_workbook(file, self.options, self.scratch, self.notices)
@@ -141,12 +143,16 @@ class _Opener:
         if arff.is_arff(file):
             return arff.open_arff(file, self.scratch, self.notices)
         if json_rows.is_json(file):
-            return json_rows.open_json(file, self.scratch, self.notices)
+            return json_rows.open_json(file, self.options.decimal, self.scratch, self.notices)
+        if _MARKUP.match(file.read(0, 256)):
+            raise HedgerowError(
+                f"{file.name} is a web page or XML. Open it in a spreadsheet and save it as CSV."
+            )
         return open_delimited(file, self.options, self.scratch, self.notices)
 
     def _query(self, connection: object) -> Part:
         self.queried = True
-        return database.open_database(connection, self.options.query, self.scratch, self.notices)
+        return database.open_database(connection, self.options, self.scratch, self.notices)
 
 
 def _is_table(path: Path) -> bool:

@@ -53,7 +53,7 @@ class Part:
 
 def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:
     """Return a unique, non-empty name for each label."""
-    given = ["" if label is None else " ".join(str(label).split()) for label in labels]
+    given = [" ".join(str("" if label is None else label).splitlines()).strip() for label in labels]
     if len(given) > MAX_COLUMNS:
         raise HedgerowError(
             f"{table} has {len(given):,} columns, and the limit is {MAX_COLUMNS:,}. "
@@ -74,6 +74,13 @@ def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> li
     if renamed:
         notices.append(f"{table} repeats column names. The repeats are called {listed(renamed)}.")
     return list(names)
+
+
+def no_rows(table: str) -> HedgerowError:
+    return HedgerowError(
+        f"There are no rows of data in {table}: it is empty, or holds only column names. "
+        "Check the step that made it."
+    )
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

@@ -19,6 +19,7 @@ Plan = dict[str, Column]
 
 _SEARCH_BYTES = 16 << 20
 _SEARCHED_CELLS = 1000
+_CODE_HINT = "Kept {code} as a number in {{}}. If it means missing, use --missing {code}."
 _GUESSES = {
     "codes": "Read {} as categories: the digits look like codes. Use --numbers to change that.",
     "mixed": "Read {} as categories: numbers are mixed with other text. "
@@ -57,7 +58,10 @@ class Planner:
             self._plan_part(part, samples, kinds)
             for part, samples in zip(self._parts, self._samples, strict=True)
         ]
-        notices += [_GUESSES[guess].format(listed(names)) for guess, names in self._guesses.items()]
+        notices += [
+            _GUESSES.get(guess, guess).format(listed(names))
+            for guess, names in self._guesses.items()
+        ]
         return plans
 
     def _forced_kinds(self) -> dict[str, Kind]:
@@ -76,7 +80,7 @@ class Planner:
         empty = [name for name, sample in samples.items() if not sample.counts]
         for piece in part.cut(_SEARCH_BYTES) if empty and not part.sampled_whole else ():
             for column in piece.load(dict.fromkeys(empty, pl.String)).frame:
-                cells = as_text(column).drop_nulls().unique(maintain_order=True)
+                cells = as_text(column.alias("")).drop_nulls().unique(maintain_order=True)
                 found = Sample(cells.head(_SEARCHED_CELLS), self._number_marks)
                 if found.counts or found.marked:
                     samples[column.name] = found
@@ -124,6 +128,9 @@ class Planner:
         return plan
 
     def _number(self, name: str, column: Column, sample: Sample, shown: Counter[str]) -> Column:
+        code = sample.missing_code()
+        if code and code not in self._codes and str(code) not in self._options.not_missing:
+            self._guesses[_CODE_HINT.format(code=code)][name] = None
         if sample.plain and sample.whole:
             return replace(column, parse_as=pl.Int64)
         if sample.plain and column.decimal == ".":

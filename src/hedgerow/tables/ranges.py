@@ -1,10 +1,12 @@
 """Rows of a delimited file as byte ranges that can be read on their own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -15,6 +17,13 @@ from hedgerow.tables.dialect import records, split_lines
 from hedgerow.tables.files import File
 from hedgerow.tables.parts import Block, Wanted
 from hedgerow.tables.text import decode, line_too_long
+
+ShortRows = Literal["report", "refuse", "allow"]
+
+_BATCH_CELLS = 200_000
+_SKIPPED_LINES = 10
+_FILE_ENDS = (b"", b"\n", b"\r\n")
+_ZLIB = (b"x^", b"x\x01", b"x\xda")
 
 
 @dataclass(frozen=True)
@@ -30,8 +39,7 @@ class TextRange:
     unit: str = "line"
     fields: int = 0
     """Cells in a row, if trailing separators make that more than there are columns."""
-    short_rows: str = "report"
-    """Whether to "report", "refuse" or "allow" rows with too few cells."""
+    short_rows: ShortRows = "report"
     quotes_after_blanks: bool = False
 
     def cut(self, length: int) -> list["TextRange"]:
@@ -47,18 +55,19 @@ class TextRange:
         return pieces
 
     def load(self, wanted: Wanted) -> Block:
-        data = self.file.read(self.start, self.end - self.start)
-        frame = self._parse_quickly(data, wanted)
+        data = cache(lambda: self.file.read(self.start, self.end - self.start))
+        with self.file.unchanged():
+            frame = self._parse_quickly(data, wanted)
         short_lines: list[int] = []
         if frame is None or self._may_have_short_rows(data, frame):
-            frame, short_lines = self._parse_carefully(data)
+            frame, short_lines = self._parse_carefully(data())
         kept = self._data_rows(frame)
 
         @cache
         def lines() -> pl.Series:
             spans = pl.repeat(1, frame.height, dtype=pl.Int64, eager=True)
-            for column in frame.select(pl.col(pl.String)):
-                spans += column.str.count_matches("\n", literal=True).fill_null(0)
+            for breaks in _occurrences(frame, "\n"):
+                spans += breaks
             starts = spans.cum_sum() - spans + self.first_line
             return starts if kept is None else starts.filter(kept)
 
@@ -77,17 +86,21 @@ class TextRange:
                 raise line_too_long(self.file.name, line)
             length *= 2
 
-    def _parse_quickly(self, data: bytes, wanted: Wanted) -> pl.DataFrame | None:
+    def _parse_quickly(self, data: Callable[[], bytes], wanted: Wanted) -> pl.DataFrame | None:
         """Parse with polars, which takes only standard CSV. Return None for anything else."""
-        if self.quotes_after_blanks:
+        # When the range is all but the whole file, polars maps it and saves a copy.
+        mapped = self.first_line <= _SKIPPED_LINES and self.file.read(self.end, 3) in _FILE_ENDS
+        if self.quotes_after_blanks or self._misleads_polars(0 if mapped else self.start):
             return None
         as_text: Wanted = dict.fromkeys(self.columns, pl.String)
         # A name never starts with a blank, so these cannot clash.
         spare = {f" {extra}": pl.String for extra in range(len(self.columns), self.fields)}
         for schema in ({**as_text, **wanted}, as_text):
-            with suppress(pl.exceptions.PolarsError):
+            with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
                 frame = pl.read_csv(
-                    data,
+                    self.file.path if mapped else data(),
+                    skip_lines=self.first_line - 1 if mapped else 0,
+                    glob=False,
                     has_header=False,
                     separator=self.separator,
                     schema={**schema, **spare},
@@ -97,21 +110,39 @@ class TextRange:
                     return frame.drop(spare) if spare else frame
         return None
 
-    def _may_have_short_rows(self, data: bytes, frame: pl.DataFrame) -> bool:
+    def _misleads_polars(self, start: int) -> bool:
+        """polars takes a first cell such as x^2 for zlib data, and panics at a last lone quote."""
+        tail = max(self.start, self.end - 4)
+        last_line = self.file.read(tail, self.end - tail).rstrip(b"\r\n").rpartition(b"\n")[2]
+        last_cell = last_line.rpartition(self.separator.encode())[2]
+        return last_cell == b'"' or self.file.read(start, 2) in _ZLIB
+
+    def _may_have_short_rows(self, data: Callable[[], bytes], frame: pl.DataFrame) -> bool:
         """polars pads short rows without a word, so see whether separators are lacking."""
         if self.short_rows == "allow" or not frame[self.columns[-1]].has_nulls():
             return False
-        separators = _count(data, self.separator)
-        if b'"' in data:
-            for column in frame.select(pl.col(pl.String)):
-                separators -= int(column.str.count_matches(self.separator, literal=True).sum())
-        return separators != frame.height * (max(self.fields, len(self.columns)) - 1)
+        separators = _count(data(), self.separator)
+        if b'"' in data():
+            separators -= sum(int(inside.sum()) for inside in _occurrences(frame, self.separator))
+        per_row = max(self.fields, len(self.columns)) - 1
+        if separators == per_row * frame.height:
+            return False
+        empty_lines = sum(1 for _ in re.finditer(rb"(?m)^\r?\n", data()))
+        return separators != per_row * (frame.height - empty_lines)
 
     def _parse_carefully(self, data: bytes) -> tuple[pl.DataFrame, list[int]]:
         """Parse record by record, which allows for hand-typed quotes and can name a bad line."""
+        short_lines: list[int] = []
+        rows = self._even_rows(data, short_lines)
+        schema = dict.fromkeys(self.columns, pl.String)
+        # In batches, because a cell takes far more room in Python than in polars.
+        batches = iter(lambda: list(islice(rows, 1 + _BATCH_CELLS // len(schema))), [])
+        frames = [pl.DataFrame(batch, schema, orient="row") for batch in batches]
+        return pl.concat([pl.DataFrame(schema=schema), *frames]), short_lines
+
+    def _even_rows(self, data: bytes, short_lines: list[int]) -> Iterator[list[str]]:
         name, width = self.file.name, len(self.columns)
         lines = split_lines(decode(data, name, self.first_line))
-        rows, short_lines = [], []
         for line, cells in records(lines, self.separator, name, self.first_line):
             if len(cells) != width:
                 short = len(cells) < width and self.short_rows != "allow" and _is_filled(cells)
@@ -120,9 +151,7 @@ class TextRange:
                 if short:
                     short_lines.append(line)
                 cells = cells[:width] + [""] * (width - len(cells))
-            rows.append(cells)
-        frame = pl.DataFrame(rows, dict.fromkeys(self.columns, pl.String), orient="row")
-        return frame, short_lines
+            yield cells
 
     def _data_rows(self, frame: pl.DataFrame) -> pl.Series | None:
         """Mark the rows that are neither blank nor the header again. None stands for all."""
@@ -131,10 +160,10 @@ class TextRange:
         header = blank if frame.width > 1 else ~blank
         for column in columns:
             if column.dtype == pl.String:
-                cells = column.str.strip_chars().fill_null("")
+                cells = column.alias("").str.strip_chars().fill_null("")
                 blank, header = blank & (cells == ""), header & (cells == column.name)
             else:
-                blank, header = blank & column.is_null(), header & False
+                blank, header = blank & column.alias("").is_null(), header & False
             if not (blank.any() or header.any()):
                 return None
         return ~(blank | header)
@@ -156,6 +185,13 @@ def _last_record_end(data: bytes, separator: str) -> int:
     cell = rf'(?: *+"[^"]*+(?:""[^"]*+)*+"|(?! *+"))[^{mark}\n]*+'
     match = re.match(rf'(?:[^"\n]*+\n|{cell}(?:{mark}{cell})*+\n)*+'.encode(), data)
     return match.end() if match else 0
+
+
+def _occurrences(frame: pl.DataFrame, text: str) -> Iterator[pl.Series]:
+    """For each column of text, count a text in each cell."""
+    for column in frame:
+        if column.dtype == pl.String:
+            yield column.alias("").str.count_matches(text, literal=True).fill_null(0)
 
 
 def _count(data: bytes, character: str) -> int:

@@ -11,7 +11,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.tables.cells import AmbiguousNumber, Kind, as_text
 from hedgerow.tables.files import Scratch
 from hedgerow.tables.options import ReadOptions
-from hedgerow.tables.parts import Block, Part, Piece, cause, quoted
+from hedgerow.tables.parts import Block, Part, Piece, cause, no_rows, quoted
 from hedgerow.tables.plan import Plan, Planner, check_same_columns
 from hedgerow.tables.strays import EXAMPLES, Stray, Strays, describe
 
@@ -31,11 +31,12 @@ class Shard:
             examples = tuple(f"line {line}" for line in block.short_lines[:EXAMPLES])
             strays.append(Stray(self.table, None, len(block.short_lines), examples))
         for name, column in self.plan.items():
-            cells = block.frame.get_column(name)
+            # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
+            cells = block.frame.get_column(name).alias("")
             try:
                 values, misfits = column.convert(cells)
             except AmbiguousNumber as error:
-                raise self._ambiguous(block, cells, str(error)) from None
+                raise self._ambiguous(block, name, cells, str(error)) from None
             columns.append(values.alias(name))
             if misfits is not None and (rows := misfits.arg_true()).len():
                 first = rows.head(EXAMPLES)
@@ -48,10 +49,10 @@ class Shard:
         """Return the same rows with fewer columns."""
         return Shard(self.table, self.piece, {name: self.plan[name] for name in columns})
 
-    def _ambiguous(self, block: Block, cells: pl.Series, text: str) -> HedgerowError:
+    def _ambiguous(self, block: Block, name: str, cells: pl.Series, text: str) -> HedgerowError:
         row = (as_text(cells).str.strip_chars() == text).arg_true()[0]
         return HedgerowError(
-            f"{quoted(text)} in column {cells.name!r}, {block.place(row)} of {self.table}, may "
+            f"{quoted(text)} in column {name!r}, {block.place(row)} of {self.table}, may "
             "have a decimal mark or a thousands mark. Give --decimal point or --decimal comma."
         )
 
@@ -70,18 +71,18 @@ class Source:
         self._name = parts[0].name
         self._parts = [part for part in parts if part.size]
         if not self._parts:
-            raise self._no_rows()
+            raise no_rows(self._name)
         check_same_columns(self._parts)
         self._plans = Planner(self._parts, options).plan(notices)
         if not self._plans[0]:
-            raise self._no_rows()
+            raise no_rows(self._name)
         self._scratch = scratch
         self.columns = list(self._plans[0])
-        types = self._parts[0].types
+        temporal = {name for part in parts for name, t in part.types.items() if t.is_temporal()}
         self.dates = frozenset(
             name
             for name, column in self._plans[0].items()
-            if column.kind is Kind.DATE or (column.kind is Kind.OTHER and types[name].is_temporal())
+            if column.kind is Kind.DATE or (column.kind is Kind.OTHER and name in temporal)
         )
         self.files = tuple(files)
         self.size = sum(part.size for part in self._parts if not part.in_memory)
@@ -93,7 +94,7 @@ class Source:
         self.note_strays(list(strays))
         frame = frames[0] if len(frames) == 1 else self._join(frames)
         if frame.is_empty():
-            raise self._no_rows()
+            raise no_rows(self._name)
         return frame
 
     def shards(self, shard_bytes: int) -> list[Shard]:
@@ -129,14 +130,8 @@ class Source:
                 f"{cause(error)}. Save them with the same types."
             ) from None
         # Each part chose its own spelling of a category.
-        return frame.with_columns(
-            column.respell(frame[name])
-            for name, column in self._plans[0].items()
-            if column.kind is Kind.CATEGORY
-        )
-
-    def _no_rows(self) -> HedgerowError:
-        return HedgerowError(
-            f"There are no rows of data in {self._name}. "
-            "Check the export that made it, or give --header 0 if its only row is data."
-        )
+        for name, column in self._plans[0].items():
+            if column.kind is Kind.CATEGORY:
+                cells = column.respell(frame.get_column(name).alias(""))
+                frame.replace_column(frame.get_column_index(name), cells.alias(name))
+        return frame

@@ -1,6 +1,7 @@
 """How people write numbers, dates and missing cells."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 # In lower case. The first set means "missing" in any column; the second could be a category.
@@ -11,6 +12,7 @@ MISSING = frozenset(
 MISSING_NUMBER = MISSING | {"-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "*", "nat"}
 MISSING_NUMBER |= {"none", "nil", "missing", "unknown", "n.d.", "nd", "-nan", "#nv"}
 INFINITE = frozenset(sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞"))
+REMARKS = ("#", "//", "```")
 TRUTHS = {"true": True, "false": False}
 
 _CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł|Kč"
@@ -66,6 +68,8 @@ class Amount(NamedTuple):
 
 def parse_amount(text: str) -> Amount | None:
     """Read "1,234.5", "(12)", "€ 3,50", "7 %" and the like."""
+    if text.isascii() and text.isdigit():
+        return Amount(dict.fromkeys(_DIGITS, float(text)), "")
     match = _AMOUNT.fullmatch(text if text.isascii() else text.translate(_TO_ASCII))
     if match is None:
         return None
@@ -79,3 +83,13 @@ def parse_amount(text: str) -> Amount | None:
         if pattern.fullmatch(digits)
     }
     return Amount(values, before + after + word) if values else None
+
+
+def write_cell(value: object, decimal: str | None = None) -> str:
+    """Return a typed value as one line of text that reads back as the same value."""
+    if isinstance(value, float | Decimal):
+        text = str(value).removesuffix(".0")
+        # Unlike 9.471, 9.4710 cannot be taken for thousands.
+        text += "0" * (text[-4:-3] == "." and text[-3:].isdigit())
+        return text.replace(".", decimal or ".")
+    return "" if value is None else " ".join(str(value).splitlines())

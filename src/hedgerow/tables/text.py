@@ -1,6 +1,7 @@
 """From compressed or encoded bytes to a plain UTF-8 file."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 from importlib import import_module
@@ -8,11 +9,14 @@ from importlib import import_module
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
 from hedgerow.tables.files import CHUNK_BYTES, File, Scratch, chunks, reading
-from hedgerow.tables.parts import cause
+from hedgerow.tables.parts import cause, quoted
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 _COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
-_CHECKED_BYTES = 64 << 20
+# Tables hold too few words to tell all code pages apart: offered every one, the detector takes
+# a pound sign for a Polish letter and a degree sign for Chinese.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_CHECKED_BYTES = 16 << 20
 _LONE_RETURN = re.compile(rb"\r[^\n]")
 
 
@@ -55,14 +59,20 @@ def as_utf8(file: File, encoding: str | None, scratch: Scratch, notices: list[st
     if encoding is None and (foreign := _foreign_bytes(file)):
         from charset_normalizer import from_bytes
 
-        if (match := from_bytes(foreign).best()) is None:
+        # A table is full of signs that would count as noise in prose, hence no threshold.
+        match = from_bytes(foreign, cp_isolation=_ENCODINGS, threshold=math.inf).best()
+        if match is None:
             raise HedgerowError(
                 f"{file.name} is not text, a workbook or a Parquet file. "
                 "If it is text, name its encoding with --encoding."
             )
         encoding = match.encoding
         if not match.bom:
-            notices.append(f"Read {file.name} as {encoding} text. Use --encoding to change that.")
+            word = re.search(r"\w{0,20}[^\0-\x7f]+\w*", str(match))
+            example = f", as in {quoted(word[0])}" if word else ""
+            notices.append(
+                f"Read {file.name} as {encoding} text{example}. Use --encoding to change that."
+            )
     encoding = codecs.lookup(encoding or "utf-8").name
     if encoding == "utf-8" and not _LONE_RETURN.search(file.read(0, 1 << 16)):
         return file

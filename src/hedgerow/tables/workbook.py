@@ -1,15 +1,14 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.tables.delimited import open_grid
 from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.options import ReadOptions
-from hedgerow.tables.parts import Part, cause, listed
+from hedgerow.tables.parts import Part, cause, listed, no_rows
+from hedgerow.tables.spelling import write_cell
 from hedgerow.tables.text import check_unpacked_size
 
 Grid = list[list[Any]]
@@ -34,8 +33,8 @@ def open_workbook(file: File, options: ReadOptions, scratch: Scratch, notices: l
                 "password or, if it is a zip archive, unpack it."
             ) from None
     _unmerge(grid, merges or [])
-    copy = scratch.keep_rows(_as_text(grid, options.decimal), file.name)
-    return open_grid(copy, replace(options, separator=None), notices, unit="row")
+    copy = scratch.keep_values(grid, file.name, options.decimal)
+    return open_grid(copy, options, notices, unit="row")
 
 
 def _choose_sheet(book: Any, name: str, choice: str | int | None, notices: list[str]) -> Any:
@@ -58,7 +57,7 @@ def _choose_sheet(book: Any, name: str, choice: str | int | None, notices: list[
     ]
     filled = [sheet for sheet in sheets if sheet.start is not None]
     if not filled:
-        raise HedgerowError(f"{name} is empty. Check the export that made it, or give --sheet.")
+        raise no_rows(name)
     # Cover sheets and summaries often come first, and are smaller than the data.
     largest = max(filled, key=lambda sheet: sheet.height * sheet.width)
     if others := [sheet.name for sheet in filled if sheet is not largest]:
@@ -91,21 +90,5 @@ def _unmerge(grid: Grid, merges: list[Merge]) -> None:
                 row[left] = grid[top][left]
     if tiered:
         columns = zip(*(grid[row] for row in tiers), strict=True)
-        names = [" ".join(map(_cell_text, column)) for column in columns]
+        names = [" ".join(filter(None, map(write_cell, column))) for column in columns]
         grid[tiers.start : tiers.stop] = [names] + [[] for _ in tiers[1:]]
-
-
-def _as_text(grid: Grid, decimal: str | None) -> Iterator[list[str]]:
-    for row in grid:
-        yield [_cell_text(cell, decimal) for cell in row]
-
-
-def _cell_text(cell: object, decimal: str | None = None) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
-    return one_line(str(cell))
-
-
-def one_line(text: str) -> str:
-    """Replace line breaks, so that each row of a temporary copy keeps its number."""
-    return " ".join(text.splitlines())
