@@ -29,6 +29,7 @@ def column(save, read):
         (["1.234.567", "9.471"], [1234567, 9471]),
         (["1 234", "1'234", "5"], [1234, 1234, 5]),
         (["$5", "-$6", "$-7", "($8)", "$ (9)", "10"], [5, -6, -7, -8, -9, 10]),
+        (["$5", "$6", "7", "8", "9"], [5, 6, 7, 8, 9]),
         (["3,50 €", "4 €"], [3.5, 4]),
         (["12%", "7.5 %"], [12, 7.5]),
         (["\u22125", "6-", "+7", " 8 ", "\uff11\uff12"], [-5, -6, 7, 8, 12]),
@@ -150,7 +151,7 @@ def test_a_likely_missing_code_is_pointed_out(column):
     ],
 )
 def test_dates_keep_their_text(cell, save):
-    path = save(f"when;age\n{cell};10-14\n{cell};15-19\n")
+    path = save(f"when;age;rank\n{cell};10-14;Decile 10\n{cell};15-19;Junior 12\n")
     with open_source(path) as source:
         assert source.dates == {"when"}
         assert source.read()["when"][0] == cell

@@ -73,7 +73,7 @@ FORMS = {
     "totals": lambda t: text(t, below=totals(t, "Total")),
     "unlabelled totals": lambda t: text(t, below=totals(t, "")),
     "totals and note": lambda t: text(t, below=[*totals(t, "All birds"), [], ["Source: us"]]),
-    "joined files": lambda t: text(t[:50]) + text(t[50:]),
+    "joined files": lambda t: text(t[:50]) + "\ufeff" + text(t[50:]),
     "decimal commas": lambda t: text(t, lambda v: str(v).replace(".", ","), delimiter=";"),
     "thousands commas": lambda t: text(t, grouped(",", ".")),
     "thousands points": lambda t: text(t, grouped(".", ","), delimiter=";"),

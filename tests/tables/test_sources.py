@@ -145,11 +145,11 @@ def test_files_must_share_their_columns(save, read):
     "url",
     [
         "nosuchdialect://ann:hunter2@/db",
-        "sqlite://ann:hunter2@/db?timeout=1",
+        "sqlite://ann:hunter2@/db?uri=true",
         "nosuchdialect://ann:x@hunter2@/db",
         "nosuchdialect://ann:hunter2",
         "nosuchdialect:/ann:hunter2@/db",
-        "sqlite:///:memory:?timeout=hunter2&password=hunter2",
+        "sqlite:///:memory:?uri=true&timeout=hunter2&password=hunter2",
     ],
 )
 def test_passwords_stay_out_of_errors(url, read):
@@ -176,7 +176,9 @@ def test_database_mistakes(tmp_path, read):
     ("table", "message"),
     [
         ("no/such/file.csv", "no file"),
+        ("", "path is empty"),
         (None, "Cannot read a table"),
+        (pd.DataFrame({"a": [1]}).groupby("a"), "Cannot read a table"),
         ([], "paths"),
         ([[1, 2]], "paths"),
         ({}, "no rows"),

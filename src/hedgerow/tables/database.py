@@ -64,8 +64,10 @@ def _execute(database: Any, query: str, resources: ExitStack) -> tuple[Sequence[
         if cursor.description is None:
             raise HedgerowError("The query returns no rows. Give --query a SELECT statement.")
         return [column[0] for column in cursor.description], cursor
-    if hasattr(database, "connect"):
+    if hasattr(database, "connect"):  # An engine.
         database = resources.enter_context(database.connect())
+    elif hasattr(database, "get_bind"):  # An ORM session.
+        database = database.connection()
     streaming = {"stream_results": True, "no_parameters": True}
     result = resources.enter_context(database.exec_driver_sql(query, execution_options=streaming))
     return list(result.keys()), result
@@ -87,13 +89,9 @@ def _engine(address: Any) -> Any:
             "The database URL is malformed. Write it as dialect://user:password@host/database, "
             "with %40 for an @ in the password."
         )
-    # SQLite would create the file.
-    if (
-        url.get_backend_name() == "sqlite"
-        and not url.query
-        and not Path(url.database or "").is_file()
-    ):
-        raise HedgerowError(f"There is no SQLite file {url.database!r}. Check the path in the URL.")
+    is_file = url.get_backend_name() == "sqlite" and "uri" not in url.query
+    if is_file and not Path(url.database or "").is_file():  # SQLite would create it.
+        raise HedgerowError("There is no SQLite file at the URL's path. Write sqlite:///data.db.")
     return sqlalchemy.create_engine(url)
 
 

@@ -62,6 +62,7 @@ def open_frame(table: object, notices: list[str]) -> Part:
 
 
 def open_dask(table: Any, notices: list[str]) -> Part:
+    table = table.to_frame() if table.ndim == 1 else table
     partitions = [Partition(task, number) for number, task in enumerate(table.to_delayed())]
     columns = name_columns(table.columns, NAME, notices)
     ends = dict.fromkeys((0, len(partitions) // 2, len(partitions) - 1))
@@ -136,9 +137,10 @@ def _columns(table: Any) -> tuple[Sequence[object], Sequence[Any]]:
         return list(table), list(table.values())
     if isinstance(table, np.ndarray):
         return _array_columns(table)
-    if isinstance(table, pl.Series) or ("pandas" in library_of(table) and table.ndim == 1):
+    in_pandas = "pandas" in library_of(table)
+    if isinstance(table, pl.Series) or (in_pandas and hasattr(type(table), "array")):
         return [table.name or "x0"], [table]
-    if "pandas" in library_of(table):
+    if in_pandas and hasattr(type(table), "columns"):
         labels = [" ".join(map(str, c)) if isinstance(c, tuple) else c for c in table.columns]
         return labels, [column for _, column in table.items()]
     if hasattr(table, "column_names") and hasattr(table, "columns"):

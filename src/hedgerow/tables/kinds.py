@@ -8,7 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from hedgerow.tables.cells import Kind
-from hedgerow.tables.spelling import DATE_OR_TIME, INFINITE, TRUTHS, Amount, parse_amount
+from hedgerow.tables.spelling import CURRENCY, DATE_OR_TIME, INFINITE, TRUTHS, Amount, parse_amount
 
 _WHOLE = re.compile(r"(?:[-+]?[0-9]{1,18}\n)*+")
 _PLAIN = re.compile(r"(?:[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?\n)*+")
@@ -55,6 +55,9 @@ class Sample:
         if self.plain:
             return ""
         units = Counter(amount.unit for amount in self.amounts.values())
+        # A currency sign, unlike a unit, means the same whether or not it is written.
+        if all(map(CURRENCY.fullmatch, filter(None, units))):
+            del units[""]
         return max(units, key=lambda unit: (units[unit], unit), default="")
 
     def missing_code(self) -> int | None:
@@ -92,7 +95,9 @@ class Sample:
         codes = sum(bool(_CODE.fullmatch(word)) for word in words) > 3 and not any(
             "." in number or "," in number for number in numbers
         )
-        rare = share <= _STRAY_SHARE or (sum(self.counts[w] for w in words) == 1 < len(numbers))
+        rare = share <= _STRAY_SHARE or (
+            sum(self.counts[w] for w in words) == 1 and len(numbers) > 2
+        )
         # A word such as "refused" may be frequent, but unlike "5 or more" it is among many values.
         few = len(words) <= 3 and len(numbers) >= 10
         if (rare or few) and not codes:

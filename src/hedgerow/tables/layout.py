@@ -97,7 +97,11 @@ class Body:
             column = row.cells.index(label)
             repeated = any(other.cell(column) == label for other in above)
             return bool(self.numeric) and not repeated
-        if len(row.filled) == 1 and self.fill > 1 and not parse_amount(label):
+        if (
+            len(row.filled) == 1
+            and self.fill > 1
+            and (row.is_remark or re.search(r"[^\W\d]{2}", label))
+        ):
             apart = row.line > above[-1].line + 1
             worded = " " in label and (len(row.cells) == 1 or ":" in label or 0 in self.numeric)
             return apart or worded or row.is_remark

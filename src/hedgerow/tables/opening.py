@@ -65,6 +65,8 @@ class _Opener:
             if sys.stdin is None or sys.stdin.isatty():
                 raise HedgerowError("Nothing is piped to standard input. Give a file's path.")
             yield self._stream(getattr(sys.stdin, "buffer", sys.stdin), "standard input")
+        elif isinstance(table, str) and not table:  # Path would take it for the current folder.
+            raise HedgerowError("The table's path is empty. Give a file or a folder.")
         elif isinstance(table, str | os.PathLike):
             yield from map(self._path, self._expand(Path(os.path.expanduser(table))))  # noqa: PTH111
         elif isinstance(table, io.IOBase):

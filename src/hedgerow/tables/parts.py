@@ -72,7 +72,7 @@ def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> li
         if label and name != label:
             renamed.append(name)
     if renamed:
-        notices.append(f"{table} repeats column names. The repeats are called {listed(renamed)}.")
+        notices.append(f"Column names repeat in {table}. The repeats are called {listed(renamed)}.")
     return list(names)
 
 

@@ -1,5 +1,6 @@
 """Rows of a delimited file as byte ranges that can be read on their own."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -111,11 +112,12 @@ class TextRange:
         return None
 
     def _misleads_polars(self, start: int) -> bool:
-        """polars takes a first cell such as x^2 for zlib data, and panics at a last lone quote."""
+        """polars panics at a last lone quote, drops a leading BOM and takes x^2 for zlib data."""
         tail = max(self.start, self.end - 4)
         last_line = self.file.read(tail, self.end - tail).rstrip(b"\r\n").rpartition(b"\n")[2]
         last_cell = last_line.rpartition(self.separator.encode())[2]
-        return last_cell == b'"' or self.file.read(start, 2) in _ZLIB
+        marked = self.file.read(self.start, 3) == codecs.BOM_UTF8
+        return last_cell == b'"' or marked or self.file.read(start, 2) in _ZLIB
 
     def _may_have_short_rows(self, data: Callable[[], bytes], frame: pl.DataFrame) -> bool:
         """polars pads short rows without a word, so see whether separators are lacking."""
@@ -160,7 +162,7 @@ class TextRange:
         header = blank if frame.width > 1 else ~blank
         for column in columns:
             if column.dtype == pl.String:
-                cells = column.alias("").str.strip_chars().fill_null("")
+                cells = column.alias("").str.strip_chars(" \t\r\n\xa0\ufeff").fill_null("")
                 blank, header = blank & (cells == ""), header & (cells == column.name)
             else:
                 blank, header = blank & column.alias("").is_null(), header & False

@@ -37,7 +37,10 @@ _UNGROUPED = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ".
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TO_ASCII = _FULL_WIDTH | str.maketrans("\u2212\u2013\u2019\xa0\u2009\u202f", "--'   ")
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MONTH = (
+    r"(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|ma[yi]|ju(?:ne?|ly?|[nl]i)|aug(?:ust)?"
+    r"|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)\.?"
+)
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _YEAR = r"(?:1[89]|2[01])\d\d"
 _DATE = (

@@ -1,7 +1,6 @@
 """From compressed or encoded bytes to a plain UTF-8 file."""
 
 import codecs
-import math
 import re
 from collections.abc import Iterator
 from importlib import import_module
@@ -13,9 +12,9 @@ from hedgerow.tables.parts import cause, quoted
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 _COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
-# Tables hold too few words to tell all code pages apart: offered every one, the detector takes
-# a pound sign for a Polish letter and a degree sign for Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+# Tables hold too few words to tell code pages apart: offered more, the detector takes a pound
+# sign for a Polish or Serbian letter, and a degree sign for Chinese.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 _CHECKED_BYTES = 16 << 20
 _LONE_RETURN = re.compile(rb"\r[^\n]")
 
@@ -59,12 +58,12 @@ def as_utf8(file: File, encoding: str | None, scratch: Scratch, notices: list[st
     if encoding is None and (foreign := _foreign_bytes(file)):
         from charset_normalizer import from_bytes
 
-        # A table is full of signs that would count as noise in prose, hence no threshold.
-        match = from_bytes(foreign, cp_isolation=_ENCODINGS, threshold=math.inf).best()
+        # A table is full of signs that would count as noise in prose, hence the threshold.
+        match = from_bytes(foreign, cp_isolation=_ENCODINGS, threshold=1.0).best()
         if match is None:
             raise HedgerowError(
-                f"{file.name} is not text, a workbook or a Parquet file. "
-                "If it is text, name its encoding with --encoding."
+                f"{file.name} is not a workbook, a Parquet file, or text in a usual encoding. "
+                "If it is text, name its encoding, as in --encoding cp1251."
             )
         encoding = match.encoding
         if not match.bom:
