@@ -14,7 +14,7 @@ from hedgerow.errors import HedgerowError
         ("  a   b\n  1  20\n300\t4\n", ["a", "b"], [(1, 20), (300, 4)]),
         ("a,tags\n1,x;y\n2,y;z\n", ["a", "tags"], [(1, "x;y"), (2, "y;z")]),
         (",a\n0,5\n1,7\n", ["column_1", "a"], [(0, 5), (1, 7)]),
-        ("# x,y\n1,2\n3,5\n", ["x", "y"], [(1, 2), (3, 5)]),
+        ("# of x,y\n1,2\n3,5\n", ["# of x", "y"], [(1, 2), (3, 5)]),
         ("#,name\n1,a\n2,b\n", ["#", "name"], [(1, "a"), (2, "b")]),
         ("a,a,a_2\n1,2,3\n", ["a", "a_3", "a_2"], [(1, 2, 3)]),
         ("land,2019,2020\nPeru,5,7\n", ["land", "2019", "2020"], [("Peru", 5, 7)]),
@@ -56,6 +56,10 @@ def test_each_guess_is_stated_and_can_be_overridden(save, read):
 def test_a_large_last_row_with_an_ordinary_label_is_data(save, read):
     rows = "".join(f"land {n},{n},{2 * n}\n" for n in range(1, 15))
     assert read(save(f"land,people,area\n{rows}China,1400,9600\n"))[0].height == 15
+
+
+def test_names_are_not_taken_from_the_given_first_row(save, read):
+    assert read(save("a,b\nc,d\n"), first_row=1)[0].rows() == [("a", "b"), ("c", "d")]
 
 
 def test_a_given_separator(save, read):

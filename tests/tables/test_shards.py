@@ -52,6 +52,12 @@ def test_shards_add_up_to_the_whole(table, read):
     assert "4 stray cells" in notices
 
 
+def test_a_table_long_enough_to_convert_in_threads(untidy, read):
+    frame, notices = read(pl.concat([untidy] * 2000))
+    assert_frame_equal(frame, pl.concat([read(untidy)[0]] * 2000))
+    assert "8,000 stray cells" in notices
+
+
 def test_sizes_are_about_right(weather, save):
     with open_source(save(weather.select(pl.col(pl.Float64)).write_csv())) as source:
         assert source.size == pytest.approx(source.read().estimated_size(), rel=0.2)

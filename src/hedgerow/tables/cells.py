@@ -16,7 +16,7 @@ class Kind(Enum):
     DATE = auto()
     """A date or time written as text, which stays text."""
     KEY = auto()
-    """Text in which letter case matters."""
+    """Text that identifies a row or a transaction, and keeps its letter case."""
     EMPTY = auto()
     OTHER = auto()
     """A declared type that passes through."""
@@ -137,8 +137,8 @@ class Column:
 
     def _verbatim(self, text: pl.Series) -> pl.Series:
         text = text.str.strip_chars()
-        short = text.filter(text.str.len_bytes() <= max(len(m.encode()) for m in self.marks | {""}))
-        short = short.unique()
+        longest = max((len(mark.encode()) for mark in self.marks), default=0)
+        short = text.filter(text.str.len_bytes() <= longest).unique()
         marked = short.str.to_lowercase().is_in(list(self.marks))
         if self.codes:
             marked |= short.cast(pl.Float64, strict=False).is_in(self.codes).fill_null(False)

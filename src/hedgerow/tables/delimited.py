@@ -56,7 +56,7 @@ def open_grid(
     if rows and dialect.declared_separator(lines[0]):
         rows = rows[1:]
     if not rows:
-        _ = list(dialect.records(lines, separator, file.name))  # Broken quoting may be the cause.
+        list(dialect.records(lines, separator, file.name))  # Broken quoting may be the cause.
         raise no_rows(file.name)
     body = Body([row for row in rows if row.line >= (options.header or 0)] or rows, options.missing)
     header, first_line = _find_top(
@@ -67,8 +67,7 @@ def open_grid(
     start = offsets[min(first_line, len(offsets)) - 1]
     end = _find_end(file, start, separator, body, options, notices)
 
-    labels = [""] * body.width if header is None else list(header.cells)
-    labels[0] = labels[0].removeprefix("# ")
+    labels = [""] * body.width if header is None else header.cells
     columns = name_columns(labels, file.name, notices)
     spaced_quote = re.compile(rf'(?:^|{re.escape(separator)}) +"')
     text = TextRange(
@@ -131,6 +130,8 @@ def _find_top(
     """Return the header and the first line of data, or the header's own if that comes next."""
     if options.header is None:
         header = body.find_header()
+        if header is not None and options.first_row and header.line >= options.first_row:
+            header = None
         if header is not None and header is not rows[0]:
             notices.append(
                 f"Took {at(header.line)} as the column names and left out what is above. "

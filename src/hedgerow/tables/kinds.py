@@ -102,7 +102,10 @@ class Sample:
         few = len(words) <= 3 and len(numbers) >= 10
         if (rare or few) and not codes:
             return Kind.NUMBER, None
-        return Kind.CATEGORY, "mixed" if self._share(self.amounts) >= 0.5 else None
+        guess = "mixed" if self._share(self.amounts) >= 0.5 else None
+        # Text that never repeats has no categories to unite, and looking for them is slow.
+        unique = len(set(map(str.lower, self.counts))) == self.counts.total() > _JUDGED_CELLS
+        return Kind.KEY if unique else Kind.CATEGORY, guess
 
     def _are_codes(self) -> bool:
         """Whether digits have leading zeros, or are too many for a number, and not by a slip."""

@@ -1,7 +1,9 @@
 """An opened table, read whole or shard by shard."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +17,8 @@ from hedgerow.tables.parts import Block, Part, Piece, cause, no_rows, quoted
 from hedgerow.tables.plan import Plan, Planner, check_same_columns
 from hedgerow.tables.strays import EXAMPLES, Stray, Strays, describe
 
+_THREADED_ROWS = 200_000
+
 
 @dataclass(frozen=True)
 class Shard:
@@ -26,28 +30,35 @@ class Shard:
 
     def read(self) -> tuple[pl.DataFrame, Strays]:
         block = self.piece.load({name: column.parse_as for name, column in self.plan.items()})
-        columns, strays = [], []
+        convert = partial(self._convert, block)
+        if block.frame.height < _THREADED_ROWS:
+            converted = list(map(convert, self.plan))
+        else:
+            with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+                converted = list(pool.map(convert, self.plan))
+        strays = [stray for _, stray in converted if stray]
         if block.short_lines:
             examples = tuple(f"line {line}" for line in block.short_lines[:EXAMPLES])
             strays.append(Stray(self.table, None, len(block.short_lines), examples))
-        for name, column in self.plan.items():
-            # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
-            cells = block.frame.get_column(name).alias("")
-            try:
-                values, misfits = column.convert(cells)
-            except AmbiguousNumber as error:
-                raise self._ambiguous(block, name, cells, str(error)) from None
-            columns.append(values.alias(name))
-            if misfits is not None and (rows := misfits.arg_true()).len():
-                first = rows.head(EXAMPLES)
-                found = zip(first, as_text(cells.gather(first)), strict=True)
-                examples = tuple(f"{quoted(t.strip())} on {block.place(row)}" for row, t in found)
-                strays.append(Stray(self.table, name, len(rows), examples))
-        return pl.DataFrame(columns), tuple(strays)
+        return pl.DataFrame([values for values, _ in converted]), tuple(strays)
 
     def only(self, columns: Sequence[str]) -> "Shard":
         """Return the same rows with fewer columns."""
         return Shard(self.table, self.piece, {name: self.plan[name] for name in columns})
+
+    def _convert(self, block: Block, name: str) -> tuple[pl.Series, Stray | None]:
+        # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
+        cells = block.frame.get_column(name).alias("")
+        try:
+            values, misfits = self.plan[name].convert(cells)
+        except AmbiguousNumber as error:
+            raise self._ambiguous(block, name, cells, str(error)) from None
+        if misfits is None or (rows := misfits.arg_true()).is_empty():
+            return values.alias(name), None
+        first = rows.head(EXAMPLES)
+        found = zip(first, as_text(cells.gather(first)), strict=True)
+        examples = tuple(f"{quoted(text.strip())} on {block.place(row)}" for row, text in found)
+        return values.alias(name), Stray(self.table, name, len(rows), examples)
 
     def _ambiguous(self, block: Block, name: str, cells: pl.Series, text: str) -> HedgerowError:
         row = (as_text(cells).str.strip_chars() == text).arg_true()[0]
