@@ -1,0 +1,26 @@
+"""How kernels are compiled.
+
+Numba's cache notices a change only in the file of the cached function, so a kernel calls no
+compiled code from another file.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numba
+
+
+def kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
+    """Compile on first use, release the GIL, and keep the code on disk where that is allowed."""
+    compiled = numba.njit(
+        nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True
+    )(function)
+    with suppress(RuntimeError):  # a read-only install with no home has nowhere to keep it
+        compiled.enable_caching()
+    return compiled
+
+
+summing_kernel = partial(kernel, fastmath=True)
+"""A kernel whose sums may be reordered into vector lanes. It must see no NaN or infinity."""

@@ -1,0 +1,57 @@
+"""A frame's cells as plain numbers, which is the form that kernels read."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from hedgerow.errors import HedgerowError
+from hedgerow.model.words import Partition
+
+OTHER_CATEGORY = -1.0
+
+
+def encode(frame: pl.DataFrame, columns: Mapping[str, Partition]) -> np.ndarray:
+    """Return columns by rows: numbers as they are, categories as codes, missing cells as NaN."""
+    values = np.empty((len(columns), frame.height))
+    for at, (name, partition) in enumerate(columns.items()):
+        cells = frame[name]
+        if cells.null_count() == len(cells):
+            values[at] = np.nan
+        elif partition.crisp:
+            values[at] = _codes(cells, partition).to_numpy()
+        elif cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+            values[at] = cells.cast(pl.Float64).to_numpy()
+        else:
+            raise HedgerowError(
+                f"The words of {name!r} are for numbers, but it holds values such as "
+                f"{cells.drop_nulls()[0]!r}. Read it with --numbers, or give it other words."
+            )
+    return values
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Return cells as they would be typed: 3, not 3.0."""
+    text = cells.cast(pl.String)
+    return text.str.strip_suffix(".0") if cells.dtype.is_float() else text
+
+
+def _codes(cells: pl.Series, partition: Partition) -> pl.Series:
+    text = as_text(cells)
+    codes = {term.key: float(code) for code, term in enumerate(partition.terms)}
+    spellings = text.unique().drop_nulls().to_list()
+    found = [codes.get(spelling.lower(), OTHER_CATEGORY) for spelling in spellings]
+    return text.replace_strict(spellings, found, default=None, return_dtype=pl.Float64)
+
+
+def weights_of(frame: pl.DataFrame, column: str | None) -> np.ndarray | None:
+    """Return the rows' survey weights, if a column holds them."""
+    if column is None:
+        return None
+    cells = frame[column]
+    if not cells.dtype.is_numeric() or cells.null_count() or (cells < 0).any():
+        raise HedgerowError(
+            f"The weights in {column!r} must be numbers of 0 or more, with none missing. "
+            "Mend those cells, or leave out --weight."
+        )
+    return cells.cast(pl.Float64).to_numpy()

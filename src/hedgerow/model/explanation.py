@@ -1,0 +1,40 @@
+"""One rule, and the rows that speak for and against it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from hedgerow.model.rules import RuleSet
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Account:
+    """A scored rule with its rows.
+
+    Each table of rows has the row's `index` in the source, its `strength`, the degree of each of
+    the rule's words, and their columns' cells. The strongest rows come first.
+    """
+
+    rule: RuleSet
+    rows_for: pl.DataFrame
+    """Rows where the conditions and the conclusion hold, as strongly as both do."""
+    rows_against: pl.DataFrame
+    """Rows where the conditions hold, as strongly as they do without the conclusion."""
+    count_for: int
+    count_against: int
+    count_unknown: int
+    """Rows that lack a value in one of the rule's columns."""
+    finer: RuleSet
+    """The rule with one word at a time replaced by a finer one, if the words have levels."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the rule's record, with the counts, the rows and the finer versions."""
+        return self.rule.records()[0] | {
+            "count_for": self.count_for,
+            "count_against": self.count_against,
+            "count_unknown": self.count_unknown,
+            "rows_for": self.rows_for.to_dicts(),
+            "rows_against": self.rows_against.to_dicts(),
+            "finer": self.finer.records(),
+        }

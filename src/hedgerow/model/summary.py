@@ -1,0 +1,169 @@
+"""Column summaries: small, mergeable in any order, and all that learning knows of most rows."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+CAPACITY = 4096
+"""Distinct values that a summary holds exactly. Past it, a rank is off by about 1/4096."""
+
+TALLY_CAPACITY = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """A numeric column as sorted values, each with the weight of the rows that it stands for."""
+
+    values: np.ndarray
+    counts: np.ndarray
+    known: float
+    """Rows with a value, whatever they weigh."""
+    missing: float
+    distinct: int
+    """Exact while the values fit, and an upper bound after that."""
+
+    @classmethod
+    def of(cls, cells: ArrayLike, weights: np.ndarray | None = None) -> "Summary":
+        """Summarise cells, of which NaN is missing."""
+        cells = np.asarray(cells, float)
+        known = len(cells) - int(np.isnan(cells).sum())
+        if weights is None:
+            values, counts = _add_equal(np.sort(cells)[:known], np.ones(known))
+        else:
+            order = np.argsort(cells)[:known]
+            order = order[weights[order] > 0]
+            values, counts = _add_equal(cells[order], weights[order])
+        return cls(*_capped(values, counts), known, len(cells) - known, len(values))
+
+    def merge(self, other: "Summary") -> "Summary":
+        """Return the summary of both sets of rows."""
+        values = np.concatenate([self.values, other.values])
+        order = np.argsort(values, kind="stable")
+        both, counts = _add_equal(values[order], np.concatenate([self.counts, other.counts])[order])
+        distinct = self.distinct + other.distinct - (len(values) - len(both))
+        known, missing = self.known + other.known, self.missing + other.missing
+        return Summary(*_capped(both, counts), known, missing, distinct)
+
+    def faded(self, factor: float) -> "Summary":
+        """Return the summary with every row counting `factor` times as much."""
+        counts = self.counts * factor
+        kept = counts > 1e-9
+        known, missing = self.known * factor, self.missing * factor
+        return Summary(self.values[kept], counts[kept], known, missing, self.distinct)
+
+    @property
+    def low(self) -> float:
+        return float(self.values[0])
+
+    @property
+    def high(self) -> float:
+        return float(self.values[-1])
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return self.counts / self.counts.sum()
+
+    @cached_property
+    def cumulative(self) -> np.ndarray:
+        """The share of rows before each value, and then 1."""
+        return np.concatenate([[0.0], np.cumsum(self.shares)])
+
+    @cached_property
+    def resolution(self) -> float:
+        """The last decimal place that the values use: 1 for whole numbers, 0 if past the sixth."""
+        for decimals in range(7):
+            if np.array_equal(np.round(self.values, decimals), self.values):
+                return float(f"1e-{decimals}")
+        return 0.0
+
+    def quantile(self, ranks: ArrayLike) -> np.ndarray:
+        """Return the least value with at least each share of the rows at or below it."""
+        at = np.searchsorted(self.cumulative[1:], np.asarray(ranks) - 1e-12)
+        return self.values[np.minimum(at, len(self.values) - 1)]
+
+    def up_to(self, limits: ArrayLike) -> np.ndarray:
+        """Return the share of rows at or below each limit."""
+        return self.cumulative[np.searchsorted(self.values, limits, "right")]
+
+    def rank(self, limits: ArrayLike) -> np.ndarray:
+        """Return the share of rows below each limit, with half of those that tie it."""
+        return (self.cumulative[np.searchsorted(self.values, limits)] + self.up_to(limits)) / 2
+
+    def part(self, kept: np.ndarray | slice) -> "Summary":
+        """Return the summary of the rows that hold some of the values."""
+        values, known = self.values[kept], self.known * float(self.shares[kept].sum())
+        return Summary(values, self.counts[kept], known, 0, len(values))
+
+
+def _add_equal(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if not len(values):
+        return values, counts
+    starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+    return values[starts] + 0.0, np.add.reduceat(counts, starts)
+
+
+def _capped(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fold runs of light values into their median. Heavy values and both ends stay exact."""
+    if len(values) <= CAPACITY:
+        return values, counts
+    through = np.cumsum(counts)
+    width = through[-1] / (CAPACITY - 4)
+    before = through - counts
+    cuts = np.searchsorted(before, np.arange(CAPACITY - 4) * width)
+    heavy = np.flatnonzero(counts >= 2 * width)
+    starts = np.unique(np.concatenate([cuts, heavy, [1, len(values) - 1]]))
+    starts = starts[starts < len(values)]
+    sums = np.add.reduceat(counts, starts)
+    medians = np.searchsorted(through, before[starts] + sums / 2)
+    return values[np.clip(medians, starts, np.append(starts[1:], len(values)) - 1)], sums
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A column of categories, as the weight of the rows in each. Letter case makes no new one."""
+
+    counts: dict[str, float] = field(default_factory=dict)
+    """By lower-case key."""
+    spellings: dict[str, str | bool] = field(default_factory=dict)
+    known: float = 0
+    missing: float = 0
+    other: float = 0
+    """The weight of rare categories that were dropped to stay within capacity."""
+
+    def merge(self, other: "Tally") -> "Tally":
+        """Return the tally of both sets of rows."""
+        counts = dict(self.counts)
+        for key, count in other.counts.items():
+            counts[key] = counts.get(key, 0) + count
+        kept = sorted(counts, key=lambda key: (-counts[key], key))[:TALLY_CAPACITY]
+        spellings = other.spellings | self.spellings
+        return Tally(
+            {key: counts.pop(key) for key in kept},
+            {key: spellings[key] for key in kept},
+            self.known + other.known,
+            self.missing + other.missing,
+            self.other + other.other + sum(counts.values()),
+        )
+
+    def faded(self, factor: float) -> "Tally":
+        """Return the tally with every row counting `factor` times as much."""
+        return replace(
+            self,
+            counts={key: count * factor for key, count in self.counts.items()},
+            known=self.known * factor,
+            missing=self.missing * factor,
+            other=self.other * factor,
+        )
+
+    @property
+    def distinct(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """Each key's share of the known rows, commonest first."""
+        total = sum(self.counts.values()) + self.other or 1
+        commonest = sorted(self.counts, key=lambda key: (-self.counts[key], key))
+        return {key: self.counts[key] / total for key in commonest}

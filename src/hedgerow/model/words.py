@@ -1,0 +1,150 @@
+"""Words: a term, the terms of one column, and the columns of a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from math import inf, isfinite
+from typing import Any
+
+import numpy as np
+
+from hedgerow.errors import unknown
+from hedgerow.model.membership import degrees_of
+from hedgerow.model.phrases import number, percent
+from hedgerow.model.summary import Summary, Tally
+
+FORMAT = 1
+
+Points = tuple[float, float, float, float]
+Ramp = tuple[float, float]
+"""Where one word starts to give way to the next, and where the next is fully true."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """One word: a trapezoid in the column's units, or a category."""
+
+    name: str
+    points: Points | None = None
+    """Left foot, both ends of the top, right foot. An open shoulder is a pair of infinities."""
+    value: str | bool | None = None
+    level: int | None = None
+    share: float | None = field(default=None, compare=False)
+    """The word's mean degree over the known rows that it was last set beside."""
+
+    @property
+    def key(self) -> str:
+        """What a cell, in lower case, must equal to be in this category."""
+        return str(self.value).strip().lower()
+
+    def meaning(self) -> str:
+        """Say where the word holds, such as "from 50, fully at 72"."""
+        if self.points is None:
+            return "this category"
+        a, b, c, d = self.points
+        if not isfinite(b):
+            top = f"fully up to {number(c)}" if isfinite(c) else "any value"
+        elif b == c or not isfinite(c):
+            top = f"fully at {number(b)}"
+        else:
+            top = f"fully {number(b)} to {number(c)}"
+        return f"from {number(a)}, " * (a < b) + top + f", gone at {number(d)}" * (c < d)
+
+    def describe(self) -> str:
+        """Say what the word means and how common it is."""
+        parts = [self.meaning()] if self.points else []
+        parts += [] if self.share is None else [f"{percent(self.share)} of rows"]
+        return f"{self.name}: {'; '.join(parts)}" if parts else self.name
+
+    def to_dict(self) -> dict[str, Any]:
+        points = self.points and [point if isfinite(point) else None for point in self.points]
+        share = None if self.share is None else round(self.share, 4)
+        optional = {"points": points, "value": self.value, "level": self.level, "share": share}
+        return {"name": self.name} | {k: v for k, v in optional.items() if v is not None}
+
+
+def between(ramps: Sequence[Ramp] | np.ndarray) -> list[Points]:
+    """Return the strong partition, with open shoulders, whose words meet on these ramps."""
+    edges = [(-inf, -inf), *ramps, (inf, inf)]
+    return [(float(a), float(b), float(c), float(d)) for (a, b), (c, d) in pairwise(edges)]
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The words of one column."""
+
+    terms: tuple[Term, ...]
+    locked: bool = False
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """What the method built the terms from, such as a hedge algebra's two measures."""
+
+    @property
+    def crisp(self) -> bool:
+        """Whether the terms are categories."""
+        return self.terms[0].points is None
+
+    @property
+    def names(self) -> list[str]:
+        return [term.name for term in self.terms]
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """One trapezoid a term. Category `i` is the single value `i`, which is its code."""
+        return np.array([term.points or (i,) * 4 for i, term in enumerate(self.terms)], float)
+
+    @cached_property
+    def ramps(self) -> np.ndarray | None:
+        """Where the words meet, with both open ends, if they are one strong partition."""
+        inner = self.points[1:, :2]
+        strong = (inner[:, 0] < inner[:, 1]).all() and np.array_equal(between(inner), self.points)
+        return np.vstack([self.points[:, :2], [inf, inf]]) if strong and len(inner) else None
+
+    def index(self, name: str) -> int:
+        """Find a term by its name, in any letter case."""
+        for spelling in (str, str.lower):
+            names = [spelling(known) for known in self.names]
+            if spelling(name) in names:
+                return names.index(spelling(name))
+        raise unknown("word", name, self.names)
+
+    def measured(self, summary: Summary | Tally) -> "Partition":
+        """Return the same words, each with its share of a column's known rows."""
+        if isinstance(summary, Tally):
+            shares = [summary.shares.get(term.key, 0.0) for term in self.terms]
+        else:
+            shares = (summary.shares @ degrees_of(summary.values, self.points)).tolist()
+        terms = (replace(term, share=s) for term, s in zip(self.terms, shares, strict=True))
+        return replace(self, terms=tuple(terms))
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = {"locked": self.locked, "parameters": dict(self.parameters)}
+        terms = [term.to_dict() for term in self.terms]
+        return {"terms": terms} | {key: value for key, value in optional.items() if value}
+
+
+@dataclass(frozen=True, repr=False)
+class Vocabulary:
+    """The words of a table, and what is known of how they came about."""
+
+    columns: dict[str, Partition]
+    left_out: dict[str, str] = field(default_factory=dict, compare=False)
+    """Why each unused column is unused."""
+    baskets: bool = field(default=False, compare=False)
+    """Whether the columns are the items of baskets, where an absent item has quantity 0."""
+    summaries: dict[str, Summary | Tally] = field(default_factory=dict, compare=False)
+    """The columns that the words were set beside, for histograms. Not saved with them."""
+    convergence: dict[str, np.ndarray] = field(default_factory=dict, compare=False)
+    """A searched column's best and mean fitness in each generation. Not saved."""
+    notices: tuple[str, ...] = field(default=(), compare=False)
+
+    def __getitem__(self, column: str) -> Partition:
+        if column not in self.columns:
+            raise unknown("column with words called", column, self.columns)
+        return self.columns[column]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the words as they stand in a words file."""
+        columns = {name: partition.to_dict() for name, partition in self.columns.items()}
+        optional = {"left_out": dict(self.left_out), "baskets": self.baskets}
+        return {"format": FORMAT, "columns": columns} | {k: v for k, v in optional.items() if v}
