@@ -1,0 +1,1 @@
+"""Summaries -> words. Nothing here opens a file or prints."""

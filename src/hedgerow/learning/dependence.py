@@ -1,0 +1,182 @@
+"""What a column's words keep of its dependence on other columns.
+
+The measure is the mutual information of the fuzzy joint table of its words with each partner
+column's words, summed over partners, on the sample. It is a sum over the column's own words, and
+prefix sums give each word's row of those tables without touching the sample again.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow.jit import kernel
+from hedgerow.learning.survey import Sample
+from hedgerow.model.cells import encode, weights_of
+from hedgerow.model.membership import fill_degrees
+from hedgerow.model.words import Partition
+
+MAX_PARTNERS = 24
+MAX_PARTNER_TERMS = 12
+"""A partner's rarer categories are treated as unknown."""
+
+EVENNESS = 10
+"""The weight of the words' own entropy, in units of the sample's noise. It keeps words evenly
+spread unless the other columns give a reason."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One column against its partners' words, for limits on or between the points of a grid."""
+
+    grid: np.ndarray
+    areas: np.ndarray
+    """Grid by partner words: the integral, up to each point, of the share of rows below it."""
+    totals: np.ndarray
+    partners: np.ndarray
+    """Partner words by partners: 1 where the word belongs to the partner."""
+    rows: float
+    """How many rows of equal weight the sample is worth."""
+
+    def before(self, limits: np.ndarray) -> np.ndarray:
+        """Return each partner word's share of rows before some ramps (... by two)."""
+        starts, ends = limits[..., 0], limits[..., 1]
+        inside = np.isfinite(starts)
+        at = np.interp(limits, self.grid, np.arange(len(self.grid)))
+        cell = np.minimum(at.astype(int), len(self.grid) - 2)
+        part = (at - cell)[..., None]
+        area = self.areas[cell] * (1 - part) + self.areas[cell + 1] * part
+        width = np.subtract(ends, starts, where=inside, out=np.ones(starts.shape))[..., None]
+        shares = (area[..., 1, :] - area[..., 0, :]) / width
+        return (shares + (starts == np.inf)[..., None] * self.totals).astype(np.float32)
+
+    def information(self, shares: np.ndarray) -> np.ndarray:
+        """Return what some words add to the total, from their `shares` of each partner word."""
+        shares = np.maximum(shares, np.float32(1e-20))
+        alone = shares.reshape(-1, shares.shape[-1]) @ self.partners
+        given_partner = np.maximum(self.totals, 1e-20) / np.maximum(
+            self.partners @ (self.totals @ self.partners), 1e-20
+        )
+        joint = (shares * np.log(shares / given_partner.astype(np.float32))).sum(axis=-1)
+        return joint - (alone * np.log(alone)).sum(axis=-1).reshape(joint.shape)
+
+    @property
+    def noise(self) -> float:
+        """About how far chance alone moves the information between two choices of words."""
+        freedom = len(self.totals) - self.partners.shape[1]
+        return float(np.sqrt(3 * freedom) / self.rows)
+
+
+def word_worth(profile: Profile | None, shares: np.ndarray, joint: np.ndarray | None) -> np.ndarray:
+    """Return what words add to the objective, from their own shares and their joint ones."""
+    entropy = -shares * np.log(np.maximum(shares, 1e-12))
+    if profile is None or joint is None:
+        return entropy
+    return profile.information(joint) + EVENNESS * profile.noise * entropy
+
+
+def total_worth(profile: Profile | None, shares: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """Return the objective of whole partitions, whose ramps include the two open ends."""
+    joint = np.diff(profile.before(limits), axis=-2) if profile else None
+    return word_worth(profile, shares, joint).sum(axis=-1)
+
+
+class Dependence:
+    """The sample under every column's present words."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        partitions: Mapping[str, Partition],
+        target: str | None = None,
+        weight: str | None = None,
+    ):
+        self.partitions = {n: p for n, p in partitions.items() if n in sample.frame.columns}
+        self.place = {name: at for at, name in enumerate(self.partitions)}
+        self.values = encode(sample.frame, self.partitions)
+        weights = weights_of(sample.frame, weight) if self.partitions else None
+        weights = np.ones(sample.frame.height) if weights is None else weights
+        self.weights = weights / (weights.sum() or 1)
+        self.target = target if target in self.place else None
+        self.closeness = self._closeness() if len(self.place) > MAX_PARTNERS + 1 else None
+        self._degrees: dict[str, np.ndarray] = {}
+
+    def replace(self, name: str, partition: Partition) -> None:
+        self.partitions[name] = partition
+        self._degrees.pop(name, None)
+
+    def partners(self, name: str) -> list[str]:
+        """Return the columns that one column's words are tuned against."""
+        if name not in self.place:
+            return []
+        if self.target not in (None, name):
+            return [str(self.target)]
+        names = list(self.place)
+        if self.closeness is not None:
+            nearest = np.argsort(-self.closeness[self.place[name]], kind="stable")
+            names = [names[at] for at in nearest[: MAX_PARTNERS + 1]]
+        return [other for other in names if other != name]
+
+    def profile(self, name: str, grid: np.ndarray) -> Profile | None:
+        """Set a column against its partners, if it has any."""
+        degrees = [self._degrees_of(partner) for partner in self.partners(name)]
+        if not degrees:
+            return None
+        values = self.values[self.place[name]]
+        cells = np.searchsorted(grid, values)
+        sums = [np.zeros((len(grid) + 1, 2, words.shape[1])) for words in degrees]
+        for words, partner_sums in zip(degrees, sums, strict=True):
+            _add_by_cell(values, cells, grid, self.weights, words, partner_sums)
+        shares, shortfalls = np.concatenate(sums, axis=2).transpose(1, 0, 2)
+        through = np.cumsum(shares, axis=0)
+        steps = through[:-2] * np.diff(grid)[:, None] + shortfalls[1:-1]
+        areas = np.vstack([np.zeros_like(through[:1]), np.cumsum(steps, axis=0)])
+        partners = np.repeat(
+            np.eye(len(sums), dtype=np.float32), [s.shape[2] for s in sums], axis=0
+        )
+        return Profile(grid, areas, through[-1], partners, 1 / ((self.weights**2).sum() or 1))
+
+    def _degrees_of(self, name: str) -> np.ndarray:
+        if name not in self._degrees:
+            partition = self.partitions[name]
+            finest = max(term.level or 0 for term in partition.terms)
+            chosen = [at for at, term in enumerate(partition.terms) if (term.level or 0) == finest]
+            points = partition.points[chosen[: MAX_PARTNER_TERMS if partition.crisp else None]]
+            self._degrees[name] = out = np.empty((len(self.weights), len(points)), np.float32)
+            fill_degrees(self.values, 0, np.full(len(points), self.place[name]), points, out)
+        return self._degrees[name]
+
+    def _closeness(self) -> np.ndarray:
+        """Return how strongly each two columns' words correlate, in order or from the middle."""
+        scores = np.zeros((2, len(self.place), len(self.weights)), np.float32)
+        for name, at in self.place.items():
+            self._degrees = {}
+            degrees = self._degrees_of(name)
+            order = np.linspace(-1, 1, degrees.shape[1], dtype=np.float32)
+            known = degrees.sum(axis=1)
+            for side, steps in zip(scores, (order, np.abs(order)), strict=True):
+                centred = degrees @ steps
+                centred -= known * (centred.sum() / max(known.sum(), 1))
+                side[at] = centred / max(np.linalg.norm(centred), 1e-6)
+        across = (scores[0] @ scores[1].T) ** 2
+        return (scores[0] @ scores[0].T) ** 2 + across + across.T
+
+
+@kernel
+def _add_by_cell(
+    values: np.ndarray,
+    cells: np.ndarray,
+    grid: np.ndarray,
+    weights: np.ndarray,
+    degrees: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Sum each word's degrees by cell of the grid: plain, and times the way to the cell's end."""
+    for row in range(len(values)):
+        if values[row] == values[row]:
+            cell = cells[row]
+            shortfall = grid[cell] - values[row] if 0 < cell < len(grid) else 0.0
+            for word in range(degrees.shape[1]):
+                share = weights[row] * degrees[row, word]
+                sums[cell, 0, word] += share
+                sums[cell, 1, word] += share * shortfall

@@ -1,0 +1,164 @@
+"""The default: readable words that keep as much as they can of the dependence between columns.
+
+The published fitness is the constraint: the words are a strong partition and every one is
+frequent, which is its maximum. Within that, CHC chooses each column's ramps for mutual
+information with the other columns' present words, and columns take turns.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hedgerow.learning.chc import Problem, evolve
+from hedgerow.learning.cmeans import Clusters
+from hedgerow.learning.dependence import Dependence, Profile, total_worth, word_worth
+from hedgerow.learning.naming import named, named_by_content
+from hedgerow.learning.ramps import MIN_SHARE, Ramps
+from hedgerow.learning.task import Fit, Task
+from hedgerow.model.summary import Summary
+from hedgerow.model.words import Partition, between
+from hedgerow.progress import track
+
+ROUNDS = 2
+TURNS = 3
+"""A round tunes the columns in this many groups, so that near-duplicates follow each other."""
+GROUP_LIMIT = 256
+POPULATION, GENERATIONS = 40, 12
+
+WORTH_MOVING, NOISE_TO_MOVE = 0.015, 4
+"""Words in use give way to ones that are better by this share, plus this many units of noise."""
+
+
+@dataclass
+class Column:
+    """One column in the search. Its words lie between the ramps that it has `chosen`."""
+
+    name: str
+    summary: Summary
+    terms: int
+    previous: Partition | None
+    convergence: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        self.ramps = Ramps.of(self.summary, self.terms)
+        forced, last = self.ramps.forced, len(self.ramps.limits) - 1
+        self.free = self.terms - 1 - len(forced) if last > len(forced) + 1 else 0
+        # Ramps are spread evenly over the rows that spikes leave, and so are these.
+        candidates = np.setdiff1d(np.arange(1, last), forced)
+        even = np.linspace(0, len(candidates) - 1, self.free + 2)[1:-1].round().astype(int)
+        self.chosen = self.fitted(np.append(candidates[even], forced))
+
+    def fitted(self, ramps: np.ndarray) -> np.ndarray:
+        """Return those of the ramps that leave room for a word after the one before."""
+        kept = [0]
+        for ramp in np.sort(ramps):
+            kept += [ramp] if self.ramps.fits[kept[-1], ramp] else []
+        return np.array(kept[1:], int)
+
+    @cached_property
+    def grid(self) -> np.ndarray:
+        limits = np.append(self.ramps.limits, self.previous.points if self.previous else [])
+        return np.unique(limits[np.isfinite(limits)])
+
+    def seeds(self) -> np.ndarray:
+        """Return starting genes: the present ramps, and those midway between c-means centres."""
+        middles = self.ramps.limits[1:-1].mean(axis=1)
+        shares = np.maximum(np.diff(self.ramps.below[:-1]), 1e-9)
+        coarse = Summary(middles, shares, 1, 0, len(middles))
+        centres = Clusters.of(coarse, self.free + 1).centres
+        clustered = np.searchsorted(middles, (centres[1:] + centres[:-1]) / 2) + 1
+        present = np.resize(np.append(np.setdiff1d(self.chosen, self.ramps.forced), 1), self.free)
+        return np.array([present, clustered]) + 0.5
+
+    def partition(self) -> Partition:
+        ramps = self.ramps.limits[self.chosen].tolist()
+        return named_by_content(self.summary, ramps, self.ramps.spikes)
+
+
+def fit(task: Task) -> list[Fit]:
+    settings = task.settings
+    columns = [
+        Column(name, summary, settings.terms, task.previous.get(name))
+        for name, summary in task.history.items()
+    ]
+    present = {column.name: column.previous or _unnamed(column) for column in columns}
+    dependence = Dependence(task.sample, task.settled | present, settings.target, settings.weight)
+    movable = sorted((column for column in columns if column.free), key=lambda c: c.name)
+    count = min(max(TURNS, len(movable) // GROUP_LIMIT), len(movable))
+    rounds = ROUNDS if len(dependence.partitions) > 1 else 1
+    groups = [movable[turn::count] for turn in range(count)] * rounds
+    staying = {c.name for c in columns if c.previous and not c.free and _stays(c, None)}
+    for group in track(groups, "Tuning words", len(groups)):
+        profiles = [dependence.profile(column.name, column.grid) for column in group]
+        _search(group, profiles, task)
+        for column, profile in zip(group, profiles, strict=True):
+            staying.discard(column.name)
+            if column.previous and _stays(column, profile):
+                staying.add(column.name)
+            if profile:
+                words = present[column.name] if column.name in staying else _unnamed(column)
+                dependence.replace(column.name, words)
+    return [
+        Fit(present[c.name] if c.name in staying else c.partition(), None, c.convergence)
+        for c in columns
+    ]
+
+
+def _unnamed(column: Column) -> Partition:
+    return named(between(column.ramps.limits[column.chosen].tolist()))
+
+
+def worth_table(ramps: Ramps, profile: Profile | None) -> np.ndarray:
+    """Return the worth of the word between each two ramps, where one fits."""
+    first, second = np.nonzero(ramps.fits)
+    before = profile and profile.before(ramps.limits)
+    joint = None if before is None else before[second] - before[first]
+    table = np.zeros(ramps.fits.shape)
+    table[first, second] = word_worth(profile, ramps.below[second] - ramps.below[first], joint)
+    return table
+
+
+def _search(group: list[Column], profiles: list[Profile | None], task: Task) -> None:
+    """Let CHC choose each column's ramps. A gene is a place in the column's list of them."""
+    size, genes = max(len(column.ramps.limits) for column in group), task.settings.terms - 1
+    worth, fits = np.zeros((len(group), size, size)), np.zeros((len(group), size, size), bool)
+    lower, upper = np.zeros((2, len(group), genes))
+    ends = np.array([len(column.ramps.limits) - 1 for column in group])
+    for at, (column, profile, end) in enumerate(zip(group, profiles, ends, strict=True)):
+        worth[at, : end + 1, : end + 1] = worth_table(column.ramps, profile)
+        fits[at, : end + 1, : end + 1] = column.ramps.fits
+        lower[at, : column.free], upper[at, : column.free] = 1, end - 1e-6
+        lower[at, column.free :] = upper[at, column.free :] = column.ramps.forced
+
+    def fitness(chromosomes: np.ndarray, owners: np.ndarray) -> np.ndarray:
+        last, total = np.zeros(len(owners), int), np.zeros(len(owners))
+        for ramp in np.sort(chromosomes.astype(int), axis=1).T:
+            total += worth[owners, last, ramp]
+            last = np.where(fits[owners, last, ramp], ramp, last)
+        return total + worth[owners, last, ends[owners]]
+
+    problem = Problem(fitness, lower, upper, bits=6)
+    population = problem.random(POPULATION, task.rng)
+    for members, column, most in zip(population, group, upper, strict=True):
+        members[:2, : column.free] = np.minimum(column.seeds(), most[: column.free])
+        members[:, : column.free].sort(axis=1)
+    evolution = evolve(problem, population, task.generations(GENERATIONS), task.rng)
+    for column, best, trace in zip(group, evolution.best, evolution.fitness, strict=True):
+        column.chosen, column.convergence = column.fitted(best.astype(int)), trace
+
+
+def _stays(column: Column, profile: Profile | None) -> bool:
+    """Say whether the words in use are still sound, and nearly as good as the chosen ones."""
+    assert column.previous is not None and column.previous.ramps is not None
+    ramps, summary = column.ramps, column.summary
+    shares = np.array([term.share for term in column.previous.measured(summary).terms])
+    chosen = np.concatenate([[0], column.chosen, [len(ramps.limits) - 1]])
+    new_shares = np.diff(ramps.below[chosen])
+    slack = 3 * np.sqrt(MIN_SHARE / summary.known)
+    if shares.min() < min(MIN_SHARE, new_shares.min()) * 0.8 - slack:
+        return False
+    old = total_worth(profile, shares, column.previous.ramps)
+    new = total_worth(profile, new_shares, ramps.limits[chosen])
+    noise = profile.noise if profile else 2 / summary.known
+    return bool(new - old <= WORTH_MOVING * abs(old) + NOISE_TO_MOVE * noise)

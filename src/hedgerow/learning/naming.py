@@ -1,0 +1,117 @@
+"""Names for the words of one column."""
+
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from hedgerow.model.membership import degrees_of
+from hedgerow.model.phrases import number
+from hedgerow.model.summary import Summary
+from hedgerow.model.words import Partition, Points, Ramp, Term, between
+
+FEW_VALUES = 12
+"""A column of whole numbers with no more values than this has words like "3 to 4"."""
+
+_LOWS = ["low", "very low", "extremely low"]
+_HIGHS = ["high", "very high", "extremely high"]
+
+
+def scale(count: int) -> list[str]:
+    """Return so many names from low to high."""
+    side = count // 2
+    strengths = ["", "very ", "extremely "][:side]
+    if side > 3:
+        strengths = ["slightly ", "", *("very " * k for k in range(1, side - 2)), "extremely "]
+    lows = [f"{strength}low" for strength in reversed(strengths)]
+    return lows + ["medium"] * (count % 2) + [f"{strength}high" for strength in strengths]
+
+
+def named(shapes: Sequence[Points]) -> Partition:
+    """Name trapezoids, which are in order, from low to high."""
+    return Partition(tuple(map(Term, scale(len(shapes)), shapes)))
+
+
+def peaking_at(peaks: np.ndarray) -> Partition:
+    """Return the strong partition of triangles with these peaks."""
+    return named(between(list(pairwise(np.unique(peaks)))))
+
+
+def named_by_content(
+    summary: Summary, ramps: Sequence[Ramp], spikes: Collection[float] = ()
+) -> Partition:
+    """Name the words between some ramps, calling a word that stands for one value by it."""
+    shapes = between(ramps)
+    degrees = degrees_of(summary.values, np.array(shapes))
+    held = [summary.values[column > 0] for column in degrees.T]
+    if summary.distinct == 2 and summary.values.tolist() != [0, 1]:
+        return named(shapes)
+    crisp = bool(np.isin(degrees, (0, 1)).all())
+    if crisp and summary.distinct <= FEW_VALUES and any(len(values) == 1 for values in held):
+        names = [_range(values, summary) for values in held]
+    else:
+        own = {
+            at: _spike(value, summary, column)
+            for at, column in enumerate(degrees.T)
+            for value in spikes
+            if column[np.searchsorted(summary.values, value)] == 1
+        }
+        names = _around(own, len(shapes))
+    if len(set(names)) < len(names):
+        return named(shapes)
+    return Partition(tuple(map(Term, names, shapes)))
+
+
+def _value(value: float) -> str:
+    return number(value) if value else "zero"
+
+
+def _range(values: np.ndarray, summary: Summary) -> str:
+    low, high = values[0], values[-1]
+    if low == high:
+        return _value(low)
+    if low == summary.low:
+        return f"{_value(high)} or less"
+    return f"{_value(low)} or more" if high == summary.high else f"{number(low)} to {number(high)}"
+
+
+def _spike(value: float, summary: Summary, degrees: np.ndarray) -> str:
+    """Name a spike's word, owning up to more than a trace of other values in it."""
+    shares = summary.shares * degrees
+    below, above = shares[summary.values < value].sum(), shares[summary.values > value].sum()
+    strays = [side > 0.02 * shares.sum() for side in (below, above)]
+    if all(strays):
+        return f"about {_value(value)}"
+    return _value(value) + " or less" * bool(strays[0]) + " or more" * bool(strays[1])
+
+
+def _around(own: dict[int, str], count: int) -> list[str]:
+    """Name the other words of a column, some of whose words have their `own` names."""
+    others = [at for at in range(count) if at not in own]
+    if len(own) == 1 and len(others) == 1:
+        ((at, name),) = own.items()
+        names = [f"{'above' if at == 0 else 'below'} {name.removesuffix(' or less')}"]
+        names = [names[0].removesuffix(" or more")]
+    else:
+        # Zero, or a spike at the bottom, stands outside the scale. Others divide it.
+        zeros = [at for at, name in own.items() if name == "zero"]
+        below_zero = sum(at < zeros[0] for at in others) if zeros else 0
+        negative = (
+            ["negative"] if below_zero == 1 else [f"{n} negative" for n in _sizes(below_zero)]
+        )
+        rest = others[below_zero:]
+        pivots = [at for at in own if at not in zeros and rest and at > rest[0]]
+        below = sum(at < pivots[0] for at in rest) if pivots else 0
+        if len(rest) == 1:
+            names = ["positive" if below_zero else "in between"]
+        elif pivots and max(below, len(rest) - below) <= len(_LOWS):
+            names = _LOWS[:below][::-1] + _HIGHS[: len(rest) - below]
+        else:
+            names = scale(len(rest))
+        names = negative + names
+    by_place = own | dict(zip(others, names, strict=True))
+    return [by_place[at] for at in range(count)]
+
+
+def _sizes(count: int) -> list[str]:
+    return [name.replace("low", "large").replace("high", "small") for name in scale(count)]

@@ -1,0 +1,137 @@
+"""What one pass over the rows leaves for learning: a summary of each column, and a sample."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from math import log
+
+import numpy as np
+import polars as pl
+
+from hedgerow.learning.fingerprint import Fingerprint
+from hedgerow.model.cells import weights_of
+from hedgerow.model.summary import Summary, Tally
+
+SAMPLE_ROWS = 16_384
+SAMPLE_CELLS = 2_000_000
+"""A wide table has a shorter sample, down to an eighth of `SAMPLE_ROWS`."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that drew the lowest random keys, so that two samples merge into a fair one."""
+
+    frame: pl.DataFrame = field(default_factory=pl.DataFrame)
+    keys: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    @classmethod
+    def lowest(cls, frame: pl.DataFrame, keys: np.ndarray) -> "Sample":
+        size = min(max(SAMPLE_CELLS // max(frame.width, 1), SAMPLE_ROWS // 8), SAMPLE_ROWS)
+        if len(keys) <= size:
+            return cls(frame, keys)
+        kept = np.sort(np.argpartition(keys, size)[:size])
+        return cls(frame[kept], keys[kept])
+
+    def merge(self, other: "Sample") -> "Sample":
+        if not (self.frame.width and other.frame.width):
+            return self if self.frame.width else other
+        frame = pl.concat([self.frame, other.frame], how="diagonal_relaxed", rechunk=True)
+        return Sample.lowest(frame, np.concatenate([self.keys, other.keys]))
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Mergeable knowledge of some rows. The empty survey knows of none."""
+
+    rows: int = 0
+    columns: dict[str, Summary | Tally] = field(default_factory=dict)
+    unusable: dict[str, str] = field(default_factory=dict)
+    """Columns whose type rules them out, with the reason."""
+    sample: Sample = field(default_factory=Sample)
+    weight: float = 0.0
+    """The sum of the rows' weights."""
+    squared_weight: float = 0.0
+    heaviest: float = 0.0
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    """Of the rows, if it was asked for."""
+
+    @classmethod
+    def of(
+        cls,
+        frame: pl.DataFrame,
+        seed: Sequence[int],
+        weight: str | None = None,
+        dates: Collection[str] = (),
+    ) -> "Survey":
+        """Survey one frame. Frames that will be merged need different seeds."""
+        weights = weights_of(frame, weight)
+        columns: dict[str, Summary | Tally] = {}
+        unusable = {}
+        for cells in frame.iter_columns():
+            if cells.name == weight:
+                unusable[cells.name] = "the weights"
+            elif cells.name in dates or cells.dtype.is_temporal():
+                unusable[cells.name] = "dates or times"
+            elif cells.dtype.is_numeric() or cells.dtype == pl.Null:
+                columns[cells.name] = Summary.of(cells.cast(pl.Float64).to_numpy(), weights)
+            elif cells.dtype in (pl.String, pl.Boolean):
+                columns[cells.name] = _tally(cells, weights)
+            else:
+                unusable[cells.name] = "neither numbers nor categories"
+        kept = [name for name in frame.columns if name in columns or name == weight]
+        keys = np.log(np.random.default_rng(seed).standard_exponential(frame.height))
+        each = np.ones(frame.height) if weights is None else weights
+        totals = float(each.sum()), float((each * each).sum()), float(each.max(initial=0))
+        return cls(frame.height, columns, unusable, Sample.lowest(frame[kept], keys), *totals)
+
+    def merge(self, other: "Survey") -> "Survey":
+        """Return the survey of both sets of rows. A column that one lacks is missing there."""
+        columns = {}
+        for name in self.columns | other.columns:
+            ours, theirs = self._column(name), other._column(name)
+            if type(ours) is type(theirs):
+                columns[name] = ours.merge(theirs)  # type: ignore[arg-type]
+            else:
+                full, empty = (ours, theirs) if ours.known else (theirs, ours)
+                columns[name] = replace(full, missing=full.missing + empty.missing)
+        return Survey(
+            self.rows + other.rows,
+            columns,
+            {k: v for k, v in (self.unusable | other.unusable).items() if k not in columns},
+            self.sample.merge(other.sample),
+            self.weight + other.weight,
+            self.squared_weight + other.squared_weight,
+            max(self.heaviest, other.heaviest),
+            self.fingerprint.then(other.fingerprint),
+        )
+
+    def _column(self, name: str) -> Summary | Tally:
+        return self.columns.get(name) or Tally(missing=self.rows)
+
+    def faded(self, factor: float) -> "Survey":
+        """Let every row count `factor` times as much, and so be likelier to leave the sample."""
+        return replace(
+            self,
+            columns={name: column.faded(factor) for name, column in self.columns.items()},
+            sample=Sample(self.sample.frame, self.sample.keys - log(factor)),
+            weight=self.weight * factor,
+            squared_weight=self.squared_weight * factor**2,
+        )
+
+    @property
+    def effective_share(self) -> float:
+        """What a row is worth as evidence, which uneven weights make less than 1 (Kish)."""
+        rows = max((c.known + c.missing for c in self.columns.values()), default=1)
+        return min(self.weight**2 / (self.squared_weight or 1) / rows, 1.0)
+
+
+def _tally(cells: pl.Series, weights: np.ndarray | None) -> Tally:
+    known = pl.DataFrame({"value": cells, "weight": 1.0 if weights is None else weights})
+    totals = known.drop_nulls().group_by("value").sum().sort("value")
+    counts: dict[str, float] = {}
+    spellings: dict[str, str | bool] = {}
+    for value, weight in totals.iter_rows():
+        key = str(value).lower()
+        counts[key] = counts.get(key, 0) + weight
+        spellings.setdefault(key, value)
+    missing = cells.null_count()
+    return Tally().merge(Tally(counts, spellings, len(cells) - missing, missing))
