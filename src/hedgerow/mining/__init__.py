@@ -1,0 +1,1 @@
+"""Degrees -> itemsets -> rules -> selection. Nothing here opens a file or prints."""

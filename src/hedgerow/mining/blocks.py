@@ -1,0 +1,125 @@
+"""Blocks of rows that give the degrees of any items, a cache-sized chunk at a time.
+
+Degrees are never stored for a whole table. Each pass makes them anew for the items that are
+still in play, which costs less than reading them back from memory.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow.errors import HedgerowError
+from hedgerow.jit import kernel
+from hedgerow.mining.counting import ALIGNMENT, LANES
+from hedgerow.model.membership import fill_degrees
+
+CHUNK_BYTES = 1 << 20
+MIN_CHUNK_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """Each item's column and trapezoid. The item of column -1 has degree 1 in every row."""
+
+    columns: np.ndarray
+    points: np.ndarray
+
+    def take(self, items: np.ndarray) -> "Shapes":
+        return Shapes(self.columns[items], self.points[items])
+
+
+class Block(ABC):
+    """Some consecutive rows of a table."""
+
+    rows: int
+    weights: np.ndarray | None = None
+
+    @abstractmethod
+    def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
+        """Write the degrees of `len(out)` rows from `start` into the first columns of `out`."""
+
+    def chunks(self, shapes: Shapes) -> Iterator[np.ndarray]:
+        """Yield padded degrees in one reused buffer. Any weights follow the last item."""
+        n_items = len(shapes.columns)
+        width = max(LANES, -(-(n_items + (self.weights is not None)) // ALIGNMENT) * ALIGNMENT)
+        pieces = -(-self.rows // max(MIN_CHUNK_ROWS, CHUNK_BYTES // (4 * width)))
+        size = -(-self.rows // pieces) if pieces else 1
+        raw = np.empty(size * width + LANES, np.float32)
+        buffer = raw[-raw.ctypes.data % 64 // 4 :][: size * width].reshape(size, width)
+        buffer[:, n_items:] = 0
+        for start in range(0, self.rows, size):
+            chunk = buffer[: self.rows - start]
+            self.fill(shapes, start, chunk)
+            if self.weights is not None:
+                chunk[:, n_items] = self.weights[start : start + size]
+            yield chunk
+
+
+class CellBlock(Block):
+    """Rows of an ordinary table: a span of its encoded cells (columns by rows)."""
+
+    def __init__(self, values: np.ndarray, weights: np.ndarray | None, span: slice = slice(None)):
+        self.first, stop, _ = span.indices(values.shape[1])
+        self.values, self.rows = values, stop - self.first
+        self.weights = None if weights is None else weights[span]
+
+    def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
+        fill_degrees(self.values, self.first + start, shapes.columns, shapes.points, out)
+
+
+class BasketBlock(Block):
+    """Baskets in long form, sorted by basket. Only one chunk of them is ever made dense."""
+
+    def __init__(self, rows: int, baskets: np.ndarray, columns: np.ndarray, amounts: np.ndarray):
+        self.rows, self.baskets, self.columns, self.amounts = rows, baskets, columns, amounts
+
+    def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
+        lines = slice(*np.searchsorted(self.baskets, [start, start + len(out)]))
+        wanted = np.unique(np.maximum(shapes.columns, 0))
+        places = np.minimum(np.searchsorted(wanted, self.columns[lines]), len(wanted) - 1)
+        used = wanted[places] == self.columns[lines]
+        values = np.zeros((len(wanted), len(out)))
+        values[places[used], self.baskets[lines][used] - start] = self.amounts[lines][used]
+        columns = np.where(shapes.columns < 0, -1, np.searchsorted(wanted, shapes.columns))
+        fill_degrees(values, 0, columns, shapes.points, out)
+
+
+class DegreeBlock(Block):
+    """Rows of ready-made degrees, where an item's "column" is its place in the matrix."""
+
+    def __init__(self, degrees: np.ndarray, span: slice):
+        self.degrees = degrees
+        self.first, stop, _ = span.indices(len(degrees))
+        self.rows = stop - self.first
+
+    def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
+        start += self.first
+        rows = np.ascontiguousarray(self.degrees[start : start + len(out)])
+        if not _copy_degrees(rows, shapes.columns, out):
+            row, item = np.argwhere(~((rows >= 0) & (rows <= 1)))[0]
+            raise HedgerowError(
+                f"Item {item} has the degree {rows[row, item]:g} in row {start + row}. "
+                "Degrees run from 0 to 1; give an unknown cell 0."
+            )
+
+
+@kernel
+def _copy_degrees(rows: np.ndarray, places: np.ndarray, out: np.ndarray) -> bool:
+    """Copy some items' degrees, and say whether all lie between 0 and 1 (give or take rounding)."""
+    valid = True
+    for row in range(len(out)):
+        source, target = rows[row], out[row]
+        for item in range(len(places)):
+            target[item] = 1 if places[item] < 0 else source[np.uint64(places[item])]
+        for item in range(len(places)):
+            valid &= (target[item] >= np.float32(-1e-9)) & (target[item] <= np.float32(1))
+    return valid
+
+
+def spans(rows: int) -> list[slice]:
+    """Cut rows into blocks for the threads. No thread count changes the cuts, so none a sum."""
+    size = min(max(rows // 32, 8192), 131_072)
+    count = 1 if rows < 2048 else 4 * -(-rows // (4 * size))
+    return [slice(rows * k // count, rows * (k + 1) // count) for k in range(count)]

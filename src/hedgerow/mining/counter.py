@@ -1,0 +1,91 @@
+"""Passes over the rows. Every sum that mining needs adds up over blocks, wherever they live."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hedgerow.mining.blocks import Block, Shapes
+from hedgerow.mining.counting import PRODUCT, add_counts
+from hedgerow.mining.items import Items
+
+Job = Callable[[Block], np.ndarray]
+Scan = Callable[[Callable[[Block], Any], str], Iterable[Any]]
+"""Run a job on every block, under a label, and give the results in the order of the rows."""
+
+PASS_ITEMSETS = 2_000_000
+"""Itemsets counted in one pass. Each block in flight holds eight bytes for each."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A job, and how to read its total."""
+
+    job: Job
+    read: Callable[[np.ndarray], np.ndarray] = np.asarray
+
+
+@dataclass
+class Counter:
+    """Counts over a whole table. Weights have a mean of 1, so a count is always in rows."""
+
+    scan: Scan
+    items: Items
+    rows: int
+    heaviest: float = 1.0
+    """The largest weight of a row."""
+    passes: int = 0
+
+    def run(self, label: str, *requests: Request) -> list[np.ndarray]:
+        """Answer some requests in one pass."""
+        self.passes += 1
+        results = iter(self.scan(partial(_run_all, [r.job for r in requests]), label))
+        totals = [part.copy() for part in next(results)]
+        for result in results:
+            for total, part in zip(totals, result, strict=True):
+                total += part
+        return [request.read(total) for request, total in zip(requests, totals, strict=True)]
+
+    def count(self, itemsets: np.ndarray, order: np.ndarray, tnorm: int) -> np.ndarray:
+        """Count sorted, distinct itemsets whose entries are places in `order`."""
+        counts = np.empty(len(itemsets))
+        label = f"Counting sets of {itemsets.shape[1]} words"
+        for start in range(0, len(itemsets), PASS_ITEMSETS):
+            piece = slice(start, start + PASS_ITEMSETS)
+            (counts[piece],) = self.run(label, Request(self._job(itemsets[piece], order, tnorm)))
+        return counts
+
+    def request(self, itemsets: np.ndarray, tnorm: int = PRODUCT) -> Request:
+        """Ask for the counts of any itemsets: along the last axis, padded with `ALWAYS`."""
+        flat = np.sort(itemsets.reshape(-1, itemsets.shape[-1]), axis=1) + 1
+        flat = np.pad(flat, ((0, 0), (max(2 - flat.shape[1], 0), 0))).astype(np.int32)
+        ranking = np.lexsort(flat.T[::-1])
+        flat = flat[ranking]
+        fresh = np.ones(len(flat), bool)
+        fresh[1:] = (flat[1:] != flat[:-1]).any(axis=1)
+        distinct = np.empty(len(flat), np.int64)
+        distinct[ranking] = np.cumsum(fresh) - 1
+        job = self._job(flat[fresh], np.arange(-1, len(self.items) - 1), tnorm)
+        return Request(job, lambda counts: counts[distinct].reshape(itemsets.shape[:-1]))
+
+    def _job(self, itemsets: np.ndarray, order: np.ndarray, tnorm: int) -> Job:
+        """Renumber without the unused items, so that the kernel's lanes are all in use."""
+        used = np.zeros(len(order), bool)
+        used[itemsets.ravel()] = True
+        if not used.all():
+            itemsets = (np.cumsum(used, dtype=np.int32) - 1)[itemsets]
+        return partial(_count, self.items.shapes.take(order[used]), itemsets, tnorm)
+
+
+def _count(shapes: Shapes, itemsets: np.ndarray, tnorm: int, block: Block) -> np.ndarray:
+    counts = np.zeros(len(itemsets))
+    weight_item = -1 if block.weights is None else len(shapes.columns)
+    for degrees in block.chunks(shapes):
+        add_counts(degrees, weight_item, itemsets, tnorm, counts)
+    return counts
+
+
+def _run_all(jobs: list[Job], block: Block) -> list[np.ndarray]:
+    return [job(block) for job in jobs]

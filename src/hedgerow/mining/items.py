@@ -1,0 +1,79 @@
+"""The numbered items that a search runs over."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hedgerow.mining.blocks import Shapes
+from hedgerow.model.membership import ANY_VALUE
+from hedgerow.model.rules import NO_ITEM, Label
+from hedgerow.model.words import Partition
+
+ALWAYS = NO_ITEM
+"""The last item has degree 1 in every row, so an itemset padded with it keeps its count."""
+
+
+@dataclass(frozen=True)
+class Items:
+    """The words, then one "is known" item for each column with gaps, then `ALWAYS`.
+
+    Counting an itemset with a word replaced by its column's "is known" item gives the count
+    without that word, over the rows where the word could have been judged.
+    """
+
+    labels: tuple[Label, ...]
+    """The words alone."""
+    shapes: Shapes
+    column: np.ndarray
+    """Equal for items that may not meet in a rule."""
+    known: np.ndarray
+    """Each item's "is known" item, or `ALWAYS`."""
+    level: np.ndarray
+    fuzzy: np.ndarray
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Partition], gaps: Collection[str]) -> "Items":
+        """Number the words by column name, so that no order of columns changes a result."""
+        place = {name: at for at, name in enumerate(columns)}
+        names = sorted(columns)
+        gapped = [name for name in names if name in gaps]
+        terms = [(name, term) for name in names for term in columns[name].terms]
+        owners = [name for name, _ in terms] + gapped
+        known = {name: len(terms) + at for at, name in enumerate(gapped)}
+        column = np.array([*(place[name] for name in owners), -1])
+        points = [*(columns[name].points for name in names), [ANY_VALUE] * (len(gapped) + 1)]
+        helpers = [0] * (len(gapped) + 1)
+        return cls(
+            tuple(Label(name, term.name) for name, term in terms),
+            Shapes(column, np.concatenate(points)),
+            column,
+            np.array([*(known.get(name, ALWAYS) for name in owners), ALWAYS], np.int32),
+            np.array([term.level or 0 for _, term in terms] + helpers),
+            np.array([term.points is not None for _, term in terms] + helpers, bool),
+        )
+
+    @classmethod
+    def of_degrees(cls, columns: list[str]) -> "Items":
+        """Number the items of a ready-made matrix by their place in it."""
+        count = len(columns)
+        return cls(
+            tuple(Label(column, str(item)) for item, column in enumerate(columns)),
+            Shapes(np.append(np.arange(count), -1), np.empty((count + 1, 0))),
+            np.append(np.unique(columns, return_inverse=True)[1], -1),
+            np.full(count + 1, ALWAYS, np.int32),
+            np.zeros(count + 1, int),
+            np.ones(count + 1, bool),
+        )
+
+    def __len__(self) -> int:
+        return len(self.column)
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        return np.arange(len(self)) < len(self.labels)
+
+    @cached_property
+    def number(self) -> dict[Label, int]:
+        return {label: item for item, label in enumerate(self.labels)}

@@ -1,0 +1,190 @@
+"""Frequent itemsets, level by level: one pass over the rows for each length.
+
+A candidate is counted only if all of its subsets are frequent. Since counts add over blocks, the
+same steps serve a table in memory, on disk or on a cluster, and miss nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.jit import kernel
+from hedgerow.mining.counter import Counter
+from hedgerow.mining.items import ALWAYS
+from hedgerow.mining.query import Query
+from hedgerow.model.measures import Counts
+
+
+class Level(NamedTuple):
+    """The itemsets of one length, sorted."""
+
+    places: np.ndarray
+    """Itemsets by their items, as places in the lattice's order."""
+    subsets: np.ndarray
+    """Where, in the level before, each itemset stands without each of its items."""
+    counts: np.ndarray
+
+    def take(self, kept: np.ndarray) -> "Level":
+        return self if kept.all() else Level(*(np.compress(kept, part, axis=0) for part in self))
+
+
+class Lattice:
+    """The frequent itemsets found so far. `levels[k]` holds those of length `k`."""
+
+    def __init__(
+        self, counter: Counter, query: Query, tnorm: int, singles: np.ndarray, least: float
+    ):
+        """Start from the items whose count in `singles` is at least `least`."""
+        self.counter, self.query, self.tnorm = counter, query, tnorm
+        self.items = items = counter.items
+        words = (query.conditions | query.conclusions) & (singles >= least) & (singles > 0)
+        needs = np.zeros(len(items), np.int64)
+        for bit, group in enumerate(query.required):
+            needs[items.column == items.column[group[0]]] = 1 << bit
+        used = np.union1d(np.flatnonzero(words), items.known[words])
+        used = used[used != ALWAYS]
+        # Rare items first make short prefix lists; required ones first let the join stop early.
+        self.order = used[np.lexsort((singles[used].round(3), needs[used] == 0))].astype(np.int32)
+        self.place = np.full(len(items), -1, np.int32)
+        self.place[self.order] = np.arange(len(used))
+        self._needs = needs[self.order]
+        self._keys: dict[int, np.ndarray] = {}
+        self.has_gaps = not items.is_word[self.order].all()
+        nothing = np.empty((1, 0), np.int32)
+        places = np.arange(len(used), dtype=np.int32)[:, None]
+        self.levels = [
+            Level(nothing, nothing, np.array([float(counter.rows)])),
+            Level(places, np.zeros_like(places), singles[self.order]),
+        ]
+
+    @property
+    def room(self) -> int:
+        """How many candidates the next level may have. Long ones take more room."""
+        free = self.query.max_candidates - sum(len(level.counts) for level in self.levels)
+        return max(free, 0) * 4 // max(len(self.levels), 4)
+
+    def grow(self, least: float, allowed: np.ndarray | None = None) -> bool:
+        """Add the next level, from the `allowed` itemsets of the last. False if it is too large."""
+        last, length = self.levels[-1], len(self.levels)
+        alive = last.counts >= least if allowed is None else allowed & (last.counts >= least)
+        room = self.room
+        children = np.searchsorted(last.subsets[:, -1], np.arange(len(self.levels[-2].counts) + 1))
+        must_have = len(self.query.required) - (self.query.max_length - length)
+        columns = self.items.column[self.order]
+        given = last.places, last.subsets, children, alive, columns, self._needs, must_have
+        nothing = np.empty((0, length), np.int32)
+        size = _join(*given, room, nothing, nothing)
+        if size > room:
+            return False
+        places, subsets = np.empty((size, length), np.int32), np.empty((size, length), np.int32)
+        _join(*given, room, places, subsets)
+        counts = self.counter.count(places, self.order, self.tnorm)
+        self.levels.append(Level(places, subsets, counts).take((counts >= least) & (counts > 0)))
+        return True
+
+    def count_of(self, itemsets: np.ndarray) -> np.ndarray:
+        """Look up the counts of itemsets that the lattice holds, padded with `ALWAYS`."""
+        places = np.sort(self.place[itemsets], axis=1)
+        counts = np.full(len(places), self.levels[0].counts[0])
+        lengths = (places >= 0).sum(axis=1)
+        for length in range(1, places.shape[1] + 1):
+            chosen = np.flatnonzero(lengths == length)
+            at = np.zeros(len(chosen), np.int64)
+            for depth, place in enumerate(places[chosen, -length:].T, 1):
+                at = np.searchsorted(self._keys_of(depth), at * len(self.order) + place)
+            counts[chosen] = self.levels[length].counts[at]
+        return counts
+
+    def _keys_of(self, length: int) -> np.ndarray:
+        if length not in self._keys:
+            places, subsets, _ = self.levels[length]
+            self._keys[length] = subsets[:, -1].astype(np.int64) * len(self.order) + places[:, -1]
+        return self._keys[length]
+
+    def without(self, length: int, at: np.ndarray, dropped: tuple[int, ...]) -> np.ndarray:
+        """Count itemsets without the items at some positions, where those could be judged."""
+        level, rest = self.levels[length], at
+        for gone, position in enumerate(sorted(dropped, reverse=True)):
+            rest = self.levels[length - gone].subsets[:, position][rest]
+        counts = self.levels[length - len(dropped)].counts[rest]
+        if self.has_gaps:
+            itemsets = self.order[level.places[at]]
+            itemsets[:, dropped] = self.items.known[itemsets[:, dropped]]
+            gapped = np.flatnonzero((itemsets[:, dropped] != ALWAYS).any(axis=1))
+            counts[gapped] = self.count_of(itemsets[gapped])
+        return counts
+
+    def rules_at(self, length: int, position: int, span: slice = slice(None)) -> np.ndarray:
+        """Find the itemsets that make an allowed rule with their conclusion at `position`."""
+        query, places = self.query, self.levels[length].places[span]
+        allowed = np.ones(len(places), bool)
+        for at, column in enumerate(places.T):
+            may = (query.conclusions if at == position else query.conditions)[self.order]
+            if not may.all():
+                allowed &= may[column]
+        if query.required:
+            allowed &= self._needs[places].sum(axis=1) == (1 << len(query.required)) - 1
+        return np.flatnonzero(allowed) + (span.start or 0)
+
+    def rule_counts(self, length: int, at: np.ndarray, position: int) -> Counts:
+        """Return the counts of the rules that conclude the item at `position`."""
+        conditions = tuple(other for other in range(length) if other != position)
+        drops = (position,), conditions, tuple(range(length))
+        return Counts(self.levels[length].counts[at], *(self.without(length, at, d) for d in drops))
+
+    def rule_items(self, length: int, at: np.ndarray, position: int, width: int) -> np.ndarray:
+        """Return those rules as their conditions, padding to `width`, and then the conclusion."""
+        itemsets = self.order[self.levels[length].places[at]]
+        rules = np.full((len(at), width), ALWAYS, np.int32)
+        rules[:, : length - 1] = np.sort(np.delete(itemsets, position, axis=1), axis=1)
+        rules[:, -1] = itemsets[:, position]
+        return rules
+
+
+@kernel
+def _join(
+    places: np.ndarray,
+    subsets: np.ndarray,
+    children: np.ndarray,
+    alive: np.ndarray,
+    columns: np.ndarray,
+    needs: np.ndarray,
+    must_have: int,
+    room: int,
+    new_places: np.ndarray,
+    new_subsets: np.ndarray,
+) -> int:
+    """Join itemsets that differ in their last item only, and return how many candidates result.
+
+    They are written if there is somewhere to write them. `children[p]` is where the extensions of
+    itemset `p` of the level before start. A candidate holds `must_have` required items or more.
+    """
+    length, size = places.shape[1], 0
+    cursors = np.empty(length, np.int64)
+    for a in range(len(places)):
+        if not alive[a] or size > room:
+            continue
+        have = 0
+        for k in range(length):
+            have += needs[places[a, k]] != 0
+            cursors[k] = children[subsets[a, k]]
+        for b in range(a + 1, children[subsets[a, length - 1] + 1]):
+            item = places[b, length - 1]
+            if have + (needs[item] != 0) < must_have:
+                break
+            found = alive[b] and columns[item] != columns[places[a, length - 1]]
+            for k in range(length - 1):
+                if not found:
+                    break
+                at, end = cursors[k], children[subsets[a, k] + 1]
+                while at < end and places[at, length - 1] < item:
+                    at += 1
+                cursors[k] = at
+                found = at < end and places[at, length - 1] == item and alive[at]
+            if found and len(new_places):
+                for k in range(length):
+                    new_places[size, k], new_subsets[size, k] = places[a, k], cursors[k]
+                new_places[size, length] = item
+                new_subsets[size, length - 1], new_subsets[size, length] = b, a
+            size += found
+    return size
