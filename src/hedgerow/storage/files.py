@@ -1,0 +1,61 @@
+"""Write a file whole or not at all, and never over an input."""
+
+import json
+import os
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from hedgerow.errors import HedgerowError
+
+PathLike = str | os.PathLike[str]
+
+
+def destination(
+    path: PathLike, inputs: Iterable[PathLike] = (), suffixes: Collection[str] = ()
+) -> Path:
+    """Check, before any work is done, that a result may be written to `path`."""
+    target = Path(path).expanduser()
+    if suffixes and target.suffix.lower() not in suffixes:
+        raise HedgerowError(f"Cannot write {target}: its name must end in {' or '.join(suffixes)}.")
+    if not target.parent.is_dir():
+        raise HedgerowError(f"Cannot write {target}: there is no folder {target.parent}.")
+    if target.exists() and not target.is_file():
+        raise HedgerowError(f"Cannot write {target}: it is not a plain file. Choose another name.")
+    for source in map(Path, inputs):
+        same = target.exists() and source.exists() and target.samefile(source)
+        if same or target.resolve() == source.resolve():
+            raise HedgerowError(
+                f"Will not write over {target}, which is in use. Name another file."
+            )
+    return target
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Give a file that takes the place of `path` once it is complete and on the disk."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise HedgerowError(
+            f"Cannot write {path}: {error.strerror or error}. It is left as it was."
+        ) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(content: Any, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(
+            json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+        )

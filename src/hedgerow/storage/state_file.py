@@ -1,0 +1,148 @@
+"""A tracker's state: one zip archive of JSON, NumPy arrays and an Arrow table."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hedgerow.errors import HedgerowError
+from hedgerow.learning.learner import Knowledge
+from hedgerow.learning.survey import Sample, Survey
+from hedgerow.learning.task import Settings
+from hedgerow.model.summary import Summary, Tally
+from hedgerow.storage.files import replacing
+from hedgerow.storage.words_file import parse_words
+
+FORMAT = 1
+_TOTALS = ("rows", "unusable", "weight", "squared_weight", "heaviest")
+
+
+@dataclass(frozen=True)
+class State:
+    """Knowledge, and how later batches are to be taken."""
+
+    knowledge: Knowledge
+    half_life: float | None = None
+    options: dict[str, list[str]] = field(default_factory=dict)
+    """The choices of columns and of missing codes that hold for every batch."""
+    batches: tuple[str, ...] = ()
+    """A fingerprint of each batch."""
+
+    @property
+    def revision(self) -> str:
+        """Text that every update changes."""
+        return f"{self.knowledge.survey.rows} {self.batches[-1]}"
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for a state file's lock. One thread may take it again; a killed process lets it go."""
+    from filelock import FileLock
+
+    target = path.resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"), is_singleton=True)
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise HedgerowError(f"Cannot lock {path} for writing: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_state(state: State, path: Path) -> None:
+    knowledge, survey = state.knowledge, state.knowledge.survey
+    numeric = [column for column in survey.columns.values() if isinstance(column, Summary)]
+    content = {
+        "format": FORMAT,
+        "settings": asdict(knowledge.settings),
+        "half_life": state.half_life,
+        "options": state.options,
+        "batches": state.batches,
+        "words": knowledge.words.to_dict(),
+        "memory": knowledge.memory,
+        "given": sorted(knowledge.given),
+        "insisted": sorted(knowledge.insisted),
+        "rows_unseen": knowledge.rows_unseen,
+        "totals": {name: getattr(survey, name) for name in _TOTALS},
+        "columns": {name: _describe(column) for name, column in survey.columns.items()},
+    }
+    arrays = {
+        "values": np.concatenate([[], *(column.values for column in numeric)]),
+        "counts": np.concatenate([[], *(column.counts for column in numeric)]),
+        "keys": survey.sample.keys,
+    }
+    sample = survey.sample.frame.write_ipc(None, compat_level=pl.CompatLevel.oldest())
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("state.json", json.dumps(content, allow_nan=False))
+        archive.writestr("sample.arrow", sample.getvalue())
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def _describe(column: Summary | Tally) -> dict[str, Any]:
+    if isinstance(column, Tally):
+        return asdict(column)
+    sizes = {"known": column.known, "missing": column.missing, "distinct": column.distinct}
+    return {"entries": len(column.values), **sizes}
+
+
+def read_state(path: Path) -> State:
+    """Read a state file. Its checksums catch damage, and it is never changed here."""
+    try:
+        stored = path.read_bytes()
+    except OSError as error:
+        raise HedgerowError(
+            f"Cannot read the state file {path}: {error.strerror}. "
+            "`hedgerow learn TABLE --state FILE` makes one."
+        ) from None
+    try:
+        with zipfile.ZipFile(io.BytesIO(stored)) as archive:
+            content = json.loads(archive.read("state.json"))
+            if content["format"] == FORMAT:
+                return _parse(content, archive)
+    except Exception as error:  # whatever the damage, the remedy is the same
+        raise HedgerowError(
+            f"{path} is damaged, or is not a hedgerow state file ({error}). It is left as it is: "
+            "restore a copy, or start again with `hedgerow learn TABLE --state FILE`."
+        ) from None
+    raise HedgerowError(
+        f"The state file {path} has format {content['format']!r}, and this hedgerow reads format "
+        f"{FORMAT}. It is left as it is: upgrade hedgerow."
+    )
+
+
+def _parse(content: dict[str, Any], archive: zipfile.ZipFile) -> State:
+    values, counts, keys = (
+        np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+        for name in ("values", "counts", "keys")
+    )
+    columns: dict[str, Summary | Tally] = {}
+    start = 0
+    for name, column in content["columns"].items():
+        if "entries" in column:
+            span = slice(start, start := start + column.pop("entries"))
+            columns[name] = Summary(values[span], counts[span], **column)
+        else:
+            columns[name] = Tally(**column)
+    sample = Sample(pl.read_ipc(io.BytesIO(archive.read("sample.arrow"))), keys)
+    words = parse_words(content["words"])
+    knowledge = Knowledge(
+        Settings(**content["settings"]),
+        Survey(columns=columns, sample=sample, **content["totals"]),
+        replace(words, summaries={name: columns[name] for name in words.columns}),
+        content["memory"],
+        frozenset(content["given"]),
+        frozenset(content["insisted"]),
+        content["rows_unseen"],
+    )
+    return State(knowledge, content["half_life"], content["options"], tuple(content["batches"]))

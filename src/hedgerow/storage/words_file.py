@@ -1,0 +1,135 @@
+"""The words file: JSON that people edit by hand, so every mistake in it gets a message."""
+
+import json
+from math import inf, isfinite
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from hedgerow.errors import HedgerowError, unknown
+from hedgerow.model.words import FORMAT, Partition, Points, Term, Vocabulary
+from hedgerow.storage.files import replacing
+
+_COLUMN_KEYS = ("terms", "locked", "parameters")
+
+
+def write_words(words: Vocabulary, path: Path) -> None:
+    """Write one term a line, which is how people like to edit it."""
+
+    def dump(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    content, columns = words.to_dict(), []
+    for name, column in content.pop("columns").items():
+        terms = ",\n".join(f"      {dump(term)}" for term in column.pop("terms"))
+        others = "".join(f"{dump(key)}: {dump(value)}, " for key, value in column.items())
+        columns.append(f'    {dump(name)}: {{{others}"terms": [\n{terms}\n    ]}}')
+    lines = [f"  {dump(key)}: {dump(value)}" for key, value in content.items()]
+    lines.insert(1, '  "columns": {\n' + ",\n".join(columns) + "\n  }")
+    with replacing(path) as file:
+        file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def read_words(path: Path) -> Vocabulary:
+    """Read a words file, or the words inside a rules file."""
+    try:
+        content = json.loads(path.read_bytes(), object_pairs_hook=_once_each)
+    except OSError as error:
+        raise HedgerowError(f"Cannot read the words file {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise HedgerowError(
+            f"The words file {path} is not valid JSON: {error}. "
+            "Mend it, or write a new one with `hedgerow learn --out`."
+        ) from None
+    return parse_words(content, f"The words file {path}")
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"{next(key for key in keys if keys.count(key) > 1)!r} is given twice")
+    return content
+
+
+def parse_words(content: Any, source: str = "The words") -> Vocabulary:
+    """Check and convert what `Words.to_dict` gives."""
+    if isinstance(content, dict) and "words" in content:
+        content = content["words"]
+    if not isinstance(content, dict) or not isinstance(content.get("columns"), dict):
+        raise HedgerowError(f'{source} must have the form {{"format": 1, "columns": {{...}}}}.')
+    if (version := content.get("format", FORMAT)) != FORMAT:
+        raise HedgerowError(
+            f"{source} has format {version!r}, and this hedgerow reads format {FORMAT}. "
+            "Upgrade hedgerow."
+        )
+    columns = {}
+    for name, column in content["columns"].items():
+        try:
+            columns[str(name)] = _partition(column)
+        except HedgerowError as error:
+            raise HedgerowError(f"{source}, column {name!r}: {error}") from None
+    left_out = content.get("left_out")
+    left_out = left_out if isinstance(left_out, dict) else {}
+    return Vocabulary(columns, left_out, content.get("baskets") is True)
+
+
+def _partition(column: Any) -> Partition:
+    if (
+        not isinstance(column, dict)
+        or not isinstance(column.get("terms"), list)
+        or not column["terms"]
+    ):
+        raise HedgerowError('it needs a list of "terms", with one or more in it.')
+    for key in column:
+        if key not in _COLUMN_KEYS and "Did you mean" in str(
+            error := unknown("key", key, _COLUMN_KEYS)
+        ):
+            raise error
+    locked, parameters = column.get("locked", False), column.get("parameters", {})
+    if not isinstance(locked, bool) or not isinstance(parameters, dict):
+        raise HedgerowError('"locked" must be true or false, and "parameters" an object.')
+    terms = tuple(map(_term, column["terms"]))
+    if len({term.points is None for term in terms}) > 1:
+        raise HedgerowError('its terms must all have "points", or all have a "value".')
+    if len({term.name for term in terms}) < len(terms):
+        raise HedgerowError("two of its terms have the same name. Rename one.")
+    if terms[0].points is None and len({term.key for term in terms}) < len(terms):
+        raise HedgerowError("two of its terms have the same value. Remove one.")
+    return Partition(terms, locked, parameters)
+
+
+def _term(term: Any) -> Term:
+    if not isinstance(term, dict) or not isinstance(name := term.get("name"), str) or not name:
+        raise HedgerowError('every term needs a "name", as text.')
+    level, share, value = term.get("level"), term.get("share"), term.get("value")
+    if level is not None and (type(level) is not int or not 0 <= level < 100):
+        raise HedgerowError(f'the "level" of {name!r} must be a small whole number from 0.')
+    share = share if _is_number(share) else None
+    if ("points" in term) == (value is not None) or isinstance(value, list | dict):
+        raise HedgerowError(f'{name!r} needs either four "points" or one "value".')
+    if value is None:
+        return Term(name, _points(name, term["points"]), level=level, share=share)
+    value = value if isinstance(value, str | bool) else str(value).removesuffix(".0")
+    return Term(name, value=value, share=share)
+
+
+def _points(name: str, points: Any) -> Points:
+    if isinstance(points, list | tuple) and len(points) == 4:
+        sides = [
+            (end, end) if pair == [None, None] else pair if all(map(_is_number, pair)) else None
+            for pair, end in ((list(points[:2]), -inf), (list(points[2:]), inf))
+        ]
+        if sides[0] and sides[1]:
+            a, b, c, d = (float(point) for point in (*sides[0], *sides[1]))
+            if a <= b <= c <= d:
+                return a, b, c, d
+    raise HedgerowError(
+        f"the points of {name!r} are {points!r}. They must be four numbers that never fall, with "
+        "null, null in place of the first or last two for an open shoulder."
+    )
+
+
+def _is_number(value: Any) -> bool:
+    real = isinstance(value, Real) and not isinstance(value, bool)
+    return real and abs(value) < 1e308 and isfinite(value)
