@@ -1,0 +1,1 @@
+"""Learn, mine, track and explain: the only place that joins the stages."""

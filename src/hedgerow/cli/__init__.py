@@ -1,0 +1,38 @@
+"""The command. Nothing heavy is imported until a subcommand runs."""
+
+import os
+import sys
+
+import click
+
+from hedgerow.cli.commands import hedgerow
+from hedgerow.cli.terminal import notify
+from hedgerow.errors import HedgerowError
+
+MISTAKE, INTERRUPTED = 2, 130
+
+
+def main() -> None:
+    """Run the command. A user's mistake is one message, and never a traceback."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        hedgerow.main(prog_name="hedgerow", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "hedgerow"
+        _fail(f"{' '.join(error.format_message().split())} See `{command} --help`.")
+    except HedgerowError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("The machine ran out of memory. Give --memory a lower limit.")
+    except OSError as error:
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    except click.Abort:
+        notify("Interrupted.")
+        os._exit(INTERRUPTED)  # files are cleaned up by now; a running kernel is not waited for
+
+
+def _fail(message: str) -> None:
+    notify(f"hedgerow: {message}")
+    sys.exit(MISTAKE)
