@@ -6,12 +6,13 @@ Whatever needs a heavy library imports it when it is first used.
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
 
 from hedgerow.api.names import column_and_word
+from hedgerow.api.options import choice, texts
 from hedgerow.errors import unknown
 from hedgerow.mining.query import SLACK
 from hedgerow.model.changes import ChangeSet
@@ -23,6 +24,9 @@ from hedgerow.report import text
 from hedgerow.storage import exports
 from hedgerow.storage.files import PathLike, destination, write_json
 from hedgerow.storage.words_file import write_words
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Result = TypeVar("Result")
 SHOWN = 20
@@ -55,6 +59,28 @@ class Words(Vocabulary):
     def save(self, path: PathLike) -> None:
         """Write a words file, which can be edited and passed back as `words`."""
         write_words(self, destination(path, self.inputs, [".json"]))
+
+    def plot(self, *columns: Any, ax: Any = None, table: Any = None, **options: Any) -> "Figure":
+        """Draw the words of some columns, or of all, over their histograms.
+
+        The histograms are of the rows that the words were learned from, or else of `table`.
+        """
+        from hedgerow.api.search import learn
+        from hedgerow.plots.words import plot_words
+
+        words = self if table is None else learn(table, words=self, **options)
+        return plot_words(words, _names(columns), ax)
+
+    def plot_convergence(self, *columns: Any, ax: Any = None) -> "Figure":
+        """Draw the best and the mean fitness in each generation of the search for the words."""
+        from hedgerow.plots.words import plot_convergence
+
+        return plot_convergence(self, _names(columns), ax)
+
+    def _repr_html_(self) -> str:
+        from hedgerow.report.notebook import words_html
+
+        return words_html(self)
 
     def __repr__(self) -> str:
         return text.as_text(text.word_lines(self, SHOWN))
@@ -131,7 +157,7 @@ class Rules(RuleSet):
         if isinstance(rule, str) and rule in (ids := self.ids):
             rule = ids.index(rule)
         stated = rule if isinstance(rule, str) else self[rule].records()[0]
-        same = {name: self.settings.get(name) for name in ("tnorm", "weight")}
+        same: dict[str, Any] = {name: self.settings.get(name) for name in ("tnorm", "weight")}
         return explain(stated, table, words=self.words, **same | options)
 
     def to_pandas(self) -> Any:
@@ -141,6 +167,33 @@ class Rules(RuleSet):
     def save(self, path: PathLike) -> None:
         """Write a .csv, .json, .parquet or .xlsx file."""
         exports.write_rules(self, destination(path, self.inputs, exports.RULE_SUFFIXES))
+
+    def plot(self, kind: str = "scatter", *, ax: Any = None) -> "Figure":
+        """Draw the rules as a "scatter" of their measures, or a "network" of their columns."""
+        from hedgerow.plots.rules import plot_network, plot_scatter
+
+        kinds = {"scatter": plot_scatter, "network": plot_network}
+        return kinds[choice("kind of plot", kind, kinds)](self, ax)
+
+    def report(
+        self, path: PathLike, *, title: str | None = None, examples: Any = None, **options: Any
+    ) -> None:
+        """Write one offline HTML file, for a reader who need know nothing of fuzzy sets.
+
+        It holds no rows, unless `examples` is a table to take a few from for each finding.
+        """
+        from hedgerow.report import page
+
+        count = 0 if examples is None else min(len(self), page.FINDINGS)
+        found = [self.explain(n, examples, rows=page.EXAMPLE_ROWS, **options) for n in range(count)]
+        inputs = [*self.inputs, *(found[0].inputs if found else ())]
+        title = title or page.default_title("Patterns in", self.inputs)
+        page.write_rules_page(self, destination(path, inputs, [".html"]), title, found)
+
+    def _repr_html_(self) -> str:
+        from hedgerow.report.notebook import rules_html
+
+        return rules_html(self)
 
     def __repr__(self) -> str:
         return text.as_text(iter([*text.rule_lines(self, SHOWN), *self.notices]))
@@ -155,6 +208,24 @@ class Changes(ChangeSet):
     def save(self, path: PathLike) -> None:
         """Write the changes as JSON."""
         write_json(self.to_dict(), destination(path, self.inputs, [".json"]))
+
+    def plot(self, *columns: Any, ax: Any = None) -> "Figure":
+        """Draw some columns, or those that changed, before and after the update."""
+        from hedgerow.plots.words import plot_changes
+
+        return plot_changes(self, _names(columns), ax)
+
+    def report(self, path: PathLike, *, title: str | None = None) -> None:
+        """Write one offline HTML file that shows the three kinds of change."""
+        from hedgerow.report.page import write_changes_page
+
+        target = destination(path, self.inputs, [".html"])
+        write_changes_page(self, target, title or "What the new rows changed")
+
+    def _repr_html_(self) -> str:
+        from hedgerow.report.notebook import changes_html
+
+        return changes_html(self)
 
     def __repr__(self) -> str:
         return text.as_text(iter([*text.change_lines(self), *self.notices]))
@@ -172,6 +243,17 @@ class Explanation(Account):
         if name == "rule" or name not in self.rule.measure_names:
             raise AttributeError(name)
         return float(self.rule.measure(name)[0])
+
+    def plot(self, *, ax: Any = None) -> "Figure":
+        """Draw the rule's words, what each condition adds, and the rows for and against."""
+        from hedgerow.plots.explanation import plot_explanation
+
+        return plot_explanation(self, ax)
+
+    def _repr_html_(self) -> str:
+        from hedgerow.report.notebook import account_html
+
+        return account_html(self)
 
     def __repr__(self) -> str:
         return text.as_text(text.account_lines(self))
@@ -212,6 +294,11 @@ class Itemsets:
 
     def __repr__(self) -> str:
         return text.as_text(iter([*self.lines(SHOWN), *self.notices]))
+
+
+def _names(columns: tuple[Any, ...]) -> list[str]:
+    """Take names one by one, or as a list."""
+    return [name for each in columns for name in texts(each)]
 
 
 def _to_pandas(frame: pl.DataFrame) -> Any:

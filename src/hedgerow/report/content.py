@@ -1,0 +1,117 @@
+"""What the templates show, as plain data. No cell of the table gets past this file unasked."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hedgerow.model.phrases import printable
+from hedgerow.model.rules import NO_ITEM, RuleSet
+from hedgerow.model.words import Partition, Term, Vocabulary
+from hedgerow.plots.charts import Chart, category_shares
+
+MOST_CATEGORIES = 8
+
+_SETTINGS = {
+    "target": "Rules conclude",
+    "require": "Rules must have",
+    "top": "Most rules to keep",
+    "min_support": "Least support",
+    "min_confidence": "Least confidence",
+    "max_length": "Most words in a rule",
+    "method": "Method of learning words",
+    "tnorm": "Degrees are joined by (t-norm)",
+    "weight": "Rows are weighted by",
+    "seed": "Random seed",
+}
+
+
+class Card(NamedTuple):
+    """One column: a chart if it holds numbers, and shares if it holds categories."""
+
+    name: str
+    partition: Partition
+    chart: Chart | None
+    shares: dict[str, dict[str, float]]
+    """Each of the commonest categories' share, on each side."""
+    missing: float
+
+    @classmethod
+    def of(cls, name: str, sides: dict[str, Vocabulary]) -> "Card":
+        latest = [*sides.values()][-1]
+        partition, summary = latest[name], latest.summaries.get(name)
+        missing = summary.missing / (summary.known + summary.missing or 1) if summary else 0
+        if not partition.crisp:
+            return cls(name, partition, Chart.of(name, sides), {}, missing)
+        shares = {
+            category: category_shares(sides, name, category)
+            for category in partition.names[:MOST_CATEGORIES]
+        }
+        return cls(name, partition, None, shares, missing)
+
+
+def cards(words: Vocabulary, names: Iterable[str]) -> list[Card]:
+    return [Card.of(name, {"": words}) for name in names]
+
+
+def items_by_use(rules: RuleSet) -> np.ndarray:
+    """Return the items that the rules use, the commonest first."""
+    every = np.append(rules.conditions[rules.conditions != NO_ITEM], rules.conclusions)
+    uses = np.bincount(every.astype(int))
+    return np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+
+
+def columns_to_draw(rules: RuleSet, most: int) -> list[str]:
+    """Return every column if they are few, and otherwise those that the rules use most."""
+    if rules.words is None:
+        return []
+    if len(rules.words.columns) <= most:
+        return list(rules.words.columns)
+    items = [*items_by_use(rules.take(slice(20))), *items_by_use(rules)]
+    return list(dict.fromkeys(rules.labels[item].column for item in items))[:most]
+
+
+def term_of(words: Vocabulary | None, column: str, word: str) -> Term | None:
+    return words[column].terms[words[column].index(word)] if words else None
+
+
+def settings(rules: RuleSet) -> Iterator[tuple[str, str]]:
+    for name, value in rules.settings.items():
+        if value or (name == "seed" and value is not None):
+            shown = "; ".join(value) if isinstance(value, list) else str(value)
+            yield _SETTINGS.get(name, name), shown
+
+
+def packed(rules: RuleSet, drawn: list[str]) -> dict[str, Any]:
+    """Return the rules for the page's script: the words in use, and typed arrays in base 64."""
+    used = np.sort(items_by_use(rules))
+    renumbered = np.full(len(rules.labels) + 1, NO_ITEM)
+    renumbered[used] = np.arange(len(used))
+    card = {name: at for at, name in enumerate(drawn)}
+    words = []
+    for column, word in (rules.labels[item] for item in used):
+        term = term_of(rules.words, column, word)
+        words.append(
+            {
+                "column": printable(column),
+                "word": printable(word),
+                "meaning": printable(term.describe()) if term else "",
+                "card": card.get(column),
+            }
+        )
+    width = max(int((rules.conditions != NO_ITEM).sum(axis=1).max(initial=0)), 1)
+    measures = {name: rules.measure(name) for name in ("support", "confidence", "base_rate")}
+    if rules.evidence:
+        measures |= rules.evidence._asdict() | {"without": rules.evidence.without[:, :width]}
+    return {
+        "words": words,
+        "width": width,
+        "conditions": _base64(renumbered[rules.conditions[:, :width]], "<i4"),
+        "conclusions": _base64(renumbered[rules.conclusions], "<i4"),
+        "measures": {name: _base64(values, "<f4") for name, values in measures.items()},
+    }
+
+
+def _base64(values: np.ndarray, dtype: str) -> str:
+    return b64encode(values.astype(dtype).tobytes()).decode()

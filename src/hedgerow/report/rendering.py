@@ -1,0 +1,56 @@
+"""The templates, set up so that users' text can only ever be text."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from hedgerow.model import phrases
+from hedgerow.plots.charts import LINE
+from hedgerow.report.content import term_of
+
+
+def render(template: str, **content: Any) -> str:
+    return _environment().get_template(template).render(content)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("hedgerow.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        percent=lambda share: phrases.percent(np.nan if share is None else share),
+        width=lambda share: f"{np.nan_to_num(share or 0):.1%}",
+        cell=lambda cell: phrases.number(cell) if isinstance(cell, float) else str(cell),
+        thousands="{:,}".format,
+        counted=phrases.counted,
+        listed=phrases.listed,
+    )
+    environment.globals.update(
+        LINE=LINE, term_of=term_of, outline=_outline, steps=_steps, pairs=zip
+    )
+    return environment
+
+
+def _shown(value: Any) -> Any:
+    plain = isinstance(value, str) and not isinstance(value, Markup)
+    return phrases.printable(value) if plain else value
+
+
+def _outline(x: np.ndarray, y: np.ndarray) -> str:
+    """Write points as SVG has them."""
+    return " ".join(f"{across:.1f},{down:.1f}" for across, down in zip(x, y, strict=True))
+
+
+def _steps(edges: np.ndarray, tops: np.ndarray, floor: float) -> str:
+    """Write the path round a histogram."""
+    bars = "".join(f"V{top:.1f}H{edge:.1f}" for top, edge in zip(tops, edges[1:], strict=True))
+    return f"M{edges[0]:.1f},{floor:.1f}{bars}V{floor:.1f}Z"
