@@ -1,0 +1,145 @@
+"""What both transformers share: X and y as a table, and rows as degrees."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags, check_consistent_length, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from hedgerow.api.search import read_table
+from hedgerow.model.cells import encode
+from hedgerow.model.membership import fill_degrees
+from hedgerow.model.rules import Label
+from hedgerow.model.words import Partition
+from hedgerow.tables.frames import to_polars
+
+MOST_CLASSES = 20
+"""A `y` of whole numbers with more values than this is a quantity."""
+
+
+class WordTransformer(TransformerMixin, BaseEstimator):
+    """A transformer whose features are made of words."""
+
+    method: str
+    terms: int | None
+    random_state: Any
+    options: dict[str, Any] | None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _checked(self, X: Any, reset: bool) -> np.ndarray | pl.DataFrame:
+        """Return numbers as an array, and a frame that also holds other things as a frame."""
+        frame = nw.from_native(X, eager_only=True, pass_through=True)
+        if isinstance(frame, nw.DataFrame) and not all(
+            dtype.is_numeric() for dtype in frame.schema.values()
+        ):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return to_polars(X, [])
+        return validate_data(
+            self,
+            X,
+            reset=reset,
+            dtype=np.float64,
+            ensure_all_finite="allow-nan",
+            ensure_min_samples=2 if reset else 1,
+        )
+
+    def _table(self, X: Any, y: Any, reset: bool) -> pl.DataFrame:
+        """Return the rows to learn from, with `y` as one more column."""
+        cells = self._checked(X, reset)
+        if reset:
+            # The reader tidies names, and the words go by the tidy ones.
+            given = getattr(self, "feature_names_in_", None)
+            given = [f"x{at}" for at in range(cells.shape[1])] if given is None else given
+            self._names = to_polars({name: [] for name in given}, []).columns
+            self._target: str | None = None
+        table = self._named(cells)
+        if y is None or (labels := np.asarray(y)).size != np.prod(labels.shape[:1]):
+            return table  # words are tuned for one target, so several are like none
+        check_consistent_length(table, labels)
+        column = to_polars({"y": labels.ravel()}, []).to_series()
+        if reset:
+            self._target, self._classes = "y", _holds_classes(column)
+            while self._target.casefold() in map(str.casefold, self._names):
+                self._target += "_"
+        if self._target is None:
+            return table
+        return table.with_columns(column.alias(self._target))
+
+    def _named(self, cells: np.ndarray | pl.DataFrame) -> pl.DataFrame:
+        if isinstance(cells, np.ndarray):
+            return pl.DataFrame(dict(zip(self._names, cells.T, strict=True)), nan_to_null=True)
+        return cells.rename(dict(zip(cells.columns, self._names, strict=True)))
+
+    def _keywords(self, table: pl.DataFrame) -> dict[str, Any]:
+        """Return the keywords of `learn`. Naming the numbers keeps those that look like ids."""
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        options = dict(self.options or {})
+        categories = [*np.atleast_1d(options.get("categories", []))]
+        categories += [self._target] if self._target and self._classes else []
+        numbers = [c.name for c in table if c.dtype.is_numeric() and c.name not in categories]
+        return options | {
+            "method": self.method,
+            "terms": self.terms,
+            "seed": seed,
+            "target": self._target,
+            "numbers": [*numbers, *np.atleast_1d(options.get("numbers", []))],
+            "categories": categories,
+        }
+
+    def _degrees(self, X: Any, columns: Mapping[str, Partition]) -> np.ndarray:
+        """Return rows by words, in the order of the columns and their terms."""
+        cells = self._checked(X, reset=False)
+        if isinstance(cells, np.ndarray) and not any(words.crisp for words in columns.values()):
+            places = {name: at for at, name in enumerate(self._names)}
+            values = np.ascontiguousarray(cells.T[[places[name] for name in columns]])
+        else:
+            table = self._named(cells)[list(columns)]
+            # Text is read as it was in fitting, whatever these few rows look like.
+            table = read_table(
+                table,
+                numbers=[name for name, words in columns.items() if not words.crisp],
+                categories=[name for name, words in columns.items() if words.crisp],
+            )
+            values = encode(table, columns)
+        points = [words.points for words in columns.values()]
+        owners = np.repeat(np.arange(len(points)), [len(each) for each in points])
+        degrees = np.empty((len(cells), len(owners)))
+        fill_degrees(values, 0, owners, np.concatenate(points), degrees)
+        return degrees
+
+    def _features(self) -> list[tuple[Label, ...]]:
+        """Return the words that each output column joins."""
+        raise NotImplementedError
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return names such as "age is high"."""
+        check_is_fitted(self)
+        given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        names = dict(zip(self._names, given, strict=True))
+        phrases = (
+            " and ".join(str(Label(names[column], term)) for column, term in feature)
+            for feature in self._features()
+        )
+        return np.array(list(phrases), dtype=object)
+
+
+def labels_of(columns: Mapping[str, Partition]) -> list[Label]:
+    return [Label(column, term) for column, words in columns.items() for term in words.names]
+
+
+def _holds_classes(y: pl.Series) -> bool:
+    if not y.dtype.is_numeric():
+        return True
+    values = y.cast(pl.Float64).drop_nans().drop_nulls().unique()
+    return len(values) <= MOST_CLASSES and bool((values == values.round()).all())

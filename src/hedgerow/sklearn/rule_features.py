@@ -1,0 +1,100 @@
+"""Rows to the degrees of mined rules."""
+
+import warnings
+from functools import partial, reduce
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from hedgerow.api.search import mine
+from hedgerow.mining.counting import TNORMS, conjoin_rows
+from hedgerow.model.rules import NO_ITEM, Label
+from hedgerow.sklearn.base import WordTransformer, labels_of
+
+
+class RuleFeatures(WordTransformer):
+    """Mine the best rules, and give the degree to which each row meets each of them.
+
+    With `y`, the rules conclude it and a feature is a rule's conditions. Without, a feature joins
+    all of a rule's words. Rules that would give the same feature give it once. The parameters are
+    those of `hedgerow.mine`, and `options` holds any of its other keywords. After fitting,
+    `rules_` holds the rules.
+
+    >>> X, y = [[0, 0], [0, 10], [10, 0], [10, 10]] * 25, ["no", "no", "yes", "yes"] * 25
+    >>> sorted(RuleFeatures().fit(X, y).get_feature_names_out())
+    ['x0 is high', 'x0 is low']
+    """
+
+    def __init__(
+        self,
+        top: int = 50,
+        *,
+        max_length: int = 3,
+        min_support: float | None = None,
+        min_confidence: float | None = None,
+        tnorm: str = "product",
+        method: str = "tuned",
+        terms: int | None = None,
+        words: Any = None,
+        random_state: Any = 0,
+        options: dict[str, Any] | None = None,
+    ):
+        self.top = top
+        self.max_length = max_length
+        self.min_support = min_support
+        self.min_confidence = min_confidence
+        self.tnorm = tnorm
+        self.method = method
+        self.terms = terms
+        self.words = words
+        self.random_state = random_state
+        self.options = options
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn words and mine rules."""
+        table = self._table(X, y, reset=True)
+        rules = mine(
+            table,
+            words=self.words,
+            top=self.top,
+            max_length=self.max_length,
+            min_support=self.min_support,
+            min_confidence=self.min_confidence,
+            tnorm=self.tnorm,
+            **self._keywords(table),
+        )
+        assert rules.words is not None
+        columns = {n: words for n, words in rules.words.columns.items() if n != self._target}
+        items = rules.conditions
+        if self._target is None:
+            items = np.column_stack([items, rules.conclusions])
+        features = [
+            tuple(rules.labels[item] for item in row if item != NO_ITEM) for row in np.sort(items)
+        ]
+        if not features:  # the next step of a pipeline cannot fit on no columns
+            warnings.warn(
+                "No rule passed the test, so the features are single words.", stacklevel=2
+            )
+            features = [(label,) for label in labels_of(columns)]
+        used = {label.column for feature in features for label in feature}
+        self._columns = {name: words for name, words in columns.items() if name in used}
+        self._joined = list(dict.fromkeys(features))
+        self.rules_ = rules
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return each row's degree in each rule."""
+        check_is_fitted(self)
+        degrees = np.ascontiguousarray(self._degrees(X, self._columns).T)
+        of_word = dict(zip(labels_of(self._columns), degrees, strict=True))
+        conjunction = partial(conjoin_rows, TNORMS.index(self.rules_.settings["tnorm"]))
+        return np.array(
+            [reduce(conjunction, [of_word[word] for word in words]) for words in self._joined]
+        ).T
+
+    def _features(self) -> list[tuple[Label, ...]]:
+        return self._joined
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "rules_")
