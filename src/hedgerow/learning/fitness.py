@@ -44,14 +44,16 @@ class Scorer:
     def frequent_support(self, triangles: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """Return the sum of the supports that reach the threshold."""
         supports = self.supports(triangles, owners)
-        return (supports * (supports >= self.min_support - 1e-12)).sum(axis=1)
+        return (supports * self.is_frequent(supports)).sum(axis=1)
 
-    def suitability(self, triangles: np.ndarray, owners: np.ndarray) -> np.ndarray:
-        """Return the overlap factor plus the coverage factor, which is 1 at best."""
-        out, nested = np.empty(len(triangles)), self.overlap == "intersection"
-        _suitability(
-            np.ascontiguousarray(triangles), self.domains[owners], nested, self.all_pairs, out
-        )
+    def is_frequent(self, supports: np.ndarray) -> np.ndarray:
+        return supports >= self.min_support - 1e-12
+
+    def suitability(self, shapes: np.ndarray, owners: np.ndarray) -> np.ndarray:
+        """Return the overlap plus the coverage factor of triangles or trapezoids: 1 at best."""
+        out, nested = np.empty(len(shapes)), self.overlap == "intersection"
+        columns = self.tables, self.sizes, self.domains
+        _suitability(*columns, np.ascontiguousarray(shapes), owners, nested, self.all_pairs, out)
         return out
 
     def fitness(self, triangles: np.ndarray, owners: np.ndarray) -> np.ndarray:
@@ -104,28 +106,40 @@ def _supports(
 
 @kernel
 def _suitability(
-    triangles: np.ndarray, domains: np.ndarray, nested: bool, all_pairs: bool, out: np.ndarray
+    tables: np.ndarray,
+    sizes: np.ndarray,
+    domains: np.ndarray,
+    shapes: np.ndarray,
+    owners: np.ndarray,
+    nested: bool,
+    all_pairs: bool,
+    out: np.ndarray,
 ) -> None:
-    count = triangles.shape[1]
-    for at in range(len(triangles)):
-        terms, overlap = triangles[at], 0.0
+    count = shapes.shape[1]
+    for at in range(len(shapes)):
+        terms, owner, overlap = shapes[at], owners[at], 0.0
         for i in range(count - 1):
             for j in range(i + 1, count if all_pairs else i + 2):
-                length = terms[i, 2] - terms[j, 0]
+                length = terms[i, -1] - terms[j, 0]
                 if nested:
-                    length = min(terms[i, 2], terms[j, 2]) - max(terms[i, 0], terms[j, 0])
-                span = min(terms[i, 2] - terms[i, 1], terms[j, 1] - terms[j, 0])
+                    length = min(terms[i, -1], terms[j, -1]) - max(terms[i, 0], terms[j, 0])
+                span = min(terms[i, -1] - terms[i, -2], terms[j, 1] - terms[j, 0])
                 if length > span:
                     overlap += length / span - 1
+                elif length == 0 and terms[i, -2] == terms[j, 1]:
+                    # Upright edges that meet on a value both count its rows in full. They pay
+                    # what two steep edges would, or ties could lift the fitness above 1.
+                    place = _before(tables[owner, 0], sizes[owner], terms[j, 1])
+                    overlap += place < sizes[owner] and tables[owner, 0, place] == terms[j, 1]
 
         # Walk the union of the supports from the left. Each step ends on a right foot.
-        low, high = domains[at, 0], domains[at, 1]
+        low, high = domains[owner, 0], domains[owner, 1]
         reached, covered = low, 0.0
         for _ in range(count):
             start, stop = high, high
             for i in range(count):
-                if terms[i, 2] > reached and terms[i, 0] < start:
-                    start, stop = terms[i, 0], min(terms[i, 2], high)
+                if terms[i, -1] > reached and terms[i, 0] < start:
+                    start, stop = terms[i, 0], min(terms[i, -1], high)
             covered += stop - max(start, reached)
             reached = stop
         out[at] = overlap + (high - low) / covered
