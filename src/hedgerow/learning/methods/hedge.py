@@ -1,8 +1,9 @@
 """Tran and Nguyen 2018: words from a hedge algebra, at several granularities or in one partition.
 
 Every level is a strong partition, so the published fitness is just the support of the frequent
-terms, and each column is a problem of its own in two genes. That fitness is flat wherever all
-terms are frequent, so a second search breaks its ties by the objective of `tuned`.
+terms, and each column is a problem of its own in two genes. That fitness jumps where a term
+becomes frequent, so CHC gets some of its start from a scout for narrow peaks. It is flat wherever
+all terms are frequent, so a second search breaks its ties by the objective of `tuned`.
 """
 
 from itertools import pairwise
@@ -22,10 +23,15 @@ from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Term, between
 
 BOUNDS = 0.2, 0.8
-GENERATIONS = 120
+GENERATIONS = 100
+SCOUT_CUTS, SCOUT_CELLS = (24, 3, 3, 3, 3), 64
+"""Into how many parts each round of the scout cuts a cell's sides, and how many cells it keeps."""
 TIE_POPULATION, TIE_GENERATIONS = 20, 10
 TIE = 2e-4
 """Fitnesses within this share of the best are tied."""
+MARGIN = 3e-5
+"""Added to the threshold. The best words are often only just frequent in a column's summary, and
+must still be so in its rows."""
 TAIL = 0.025
 """The share of the rows that the robust domain leaves to each open shoulder."""
 SINGLE_TERMS = {5: 1, 9: 2, 17: 3}
@@ -60,8 +66,11 @@ def frequent_support(
     scorer: Scorer, levels: Levels, genes: np.ndarray, owners: np.ndarray
 ) -> np.ndarray:
     """Return the published fitness of (alpha, w) pairs."""
-    peaks = (_peaks(words, genes, scorer.domains[owners]) for words in levels)
-    return scorer.frequent_support(np.hstack([*map(strong_triangles, peaks)]), owners)
+    return scorer.frequent_support(_triangles(levels, genes, scorer.domains[owners]), owners)
+
+
+def _triangles(levels: Levels, genes: np.ndarray, domains: np.ndarray) -> np.ndarray:
+    return np.hstack([strong_triangles(_peaks(words, genes, domains)) for words in levels])
 
 
 def _peaks(words: tuple[str, ...], genes: np.ndarray, domains: np.ndarray) -> np.ndarray:
@@ -69,13 +78,37 @@ def _peaks(words: tuple[str, ...], genes: np.ndarray, domains: np.ndarray) -> np
     return domains[..., :1] * (1 - unit) + domains[..., 1:] * unit
 
 
+def _scout(scorer: Scorer, levels: Levels, owner: int) -> np.ndarray:
+    """Return the best pair from each of some ever finer grids.
+
+    The best pairs often lie in a sliver where several terms are only just frequent, which random
+    pairs miss. So a cell is judged as if every term that is frequent at one corner were so at all.
+    """
+    cells, side, found = np.full((1, 2), BOUNDS[0]), BOUNDS[1] - BOUNDS[0], []
+    for cuts in SCOUT_CUTS:
+        side /= cuts
+        grids = cells[:, None, None] + side * np.moveaxis(np.indices((cuts + 1,) * 2), 0, -1)
+        genes = grids.reshape(-1, 2).clip(*BOUNDS)
+        triangles = _triangles(levels, genes, scorer.domains[owner])
+        supports = scorer.supports(triangles, np.full(len(genes), owner))
+        found.append(genes[np.vecdot(supports, scorer.is_frequent(supports)).argmax()])
+        supports = supports.reshape(*grids.shape[:3], -1)
+        corners = np.stack([supports[:, i : i + cuts, j : j + cuts] for i, j in np.ndindex(2, 2)])
+        highest = corners.max(axis=0) + side / 10  # a support can peak between the corners
+        hopes = np.vecdot(corners, scorer.is_frequent(highest)).max(axis=0)
+        cells = grids[:, :-1, :-1].reshape(-1, 2)[np.argsort(-hopes, None, "stable")[:SCOUT_CELLS]]
+    return np.array(found)
+
+
 def _fit(task: Task, levels: Levels) -> list[Fit]:
     settings, summaries = task.settings, list(task.history.values())
     domains = np.array([domain_of(summary, settings.domain) for summary in summaries])
-    scorer = Scorer(summaries, settings.frequent, domains=domains)
+    scorer = Scorer(summaries, settings.frequent + MARGIN, domains=domains)
     lower, upper = (np.full((len(summaries), 2), bound) for bound in BOUNDS)
     published = Problem(lambda *given: frequent_support(scorer, levels, *given), lower, upper)
     population = published.random(settings.population, task.rng)
+    scouted = np.array([_scout(scorer, levels, owner) for owner in range(len(summaries))])
+    population = np.hstack([scouted, population])[:, : settings.population]
     evolution = evolve(published, population, task.generations(GENERATIONS), task.rng)
 
     enough = evolution.fitness[:, -1, 0] * (1 - TIE)
@@ -94,10 +127,15 @@ def _fit(task: Task, levels: Levels) -> list[Fit]:
     population = ties.random(TIE_POPULATION, task.rng)
     population[:, 0] = evolution.best
     best = evolve(ties, population, TIE_GENERATIONS, task.rng).best
-    return [
-        Fit(_words(levels, genes, domain, settings.domain == "robust"), None, trace)
-        for genes, domain, trace in zip(best, domains, evolution.fitness, strict=True)
-    ]
+    fits = []
+    for owner, (genes, domain) in enumerate(zip(best, domains, strict=True)):
+        peaks = [_peaks(words, genes, domain) for words in levels]
+        if settings.domain == "robust":
+            peaks = [_rounded(scorer, owner, exact) for exact in peaks]
+        parameters = {"alpha": float(genes[0]), "w": float(genes[1]), "domain": domain.tolist()}
+        words = Partition(terms_at(levels, peaks), parameters=parameters)
+        fits.append(Fit(words, None, evolution.fitness[owner]))
+    return fits
 
 
 def _profiles(task: Task, domains: np.ndarray) -> list[Profile | None]:
@@ -117,18 +155,24 @@ def _worth(scorer: Scorer, owner: int, profile: Profile | None, peaks: np.ndarra
     return np.maximum(total_worth(profile, shares, limits), 0)
 
 
-def _words(levels: Levels, genes: np.ndarray, domain: np.ndarray, rounded: bool) -> Partition:
-    terms = []
-    for number, words in enumerate(levels):
-        peaks = _peaks(words, genes, domain)
-        if rounded:
-            gaps = np.diff(peaks)
-            slack = 0.002 * np.minimum(np.append(gaps, 0), np.append(0, gaps))
-            peaks = roundest(peaks - slack, peaks + slack, peaks, 0)
-        for word, points in zip(words, between(list(pairwise(peaks))), strict=True):
-            if len(levels) > 1:
-                terms.append(Term(algebra.plain_name(word, number), points, level=number))
-            else:
-                terms.append(Term(algebra.plain_name(word, 2), points))
-    alpha, w = genes.tolist()
-    return Partition(tuple(terms), parameters={"alpha": alpha, "w": w, "domain": domain.tolist()})
+def _rounded(scorer: Scorer, owner: int, peaks: np.ndarray) -> np.ndarray:
+    """Return the roundest peaks nearby that keep the level's fitness."""
+    gaps = np.diff(peaks)
+    room = np.minimum(np.append(gaps, 0), np.append(0, gaps))
+    for share in (2e-3, 2e-4, 2e-5):
+        rounded = roundest(peaks - share * room, peaks + share * room, peaks, 0)
+        both = strong_triangles(np.array([peaks, rounded]))
+        before, after = scorer.frequent_support(both, np.full(2, owner))
+        if after >= before * (1 - TIE):
+            return rounded
+    return peaks
+
+
+def terms_at(levels: Levels, peaks: list[np.ndarray]) -> tuple[Term, ...]:
+    """Return the named terms of some levels, given where each level's words peak."""
+    several = len(levels) > 1
+    return tuple(
+        Term(algebra.plain_name(word, at if several else 2), points, level=at if several else None)
+        for at, words in enumerate(levels)
+        for word, points in zip(words, between(list(pairwise(peaks[at]))), strict=True)
+    )
