@@ -15,6 +15,11 @@ GENERATIONS = 200
 """At most the published 10,000 evaluations, for a population of 50."""
 
 
+def overlap(shifts: np.ndarray) -> np.ndarray:
+    """Return the overlap factor of the shifts, in steps, along the last axis."""
+    return np.maximum(-np.diff(shifts), 0).sum(axis=-1)
+
+
 def fit(task: Task) -> list[Fit]:
     terms, domains = task.settings.terms, task.domains
     scorer = Scorer(list(task.history.values()), task.settings.frequent)
@@ -27,8 +32,7 @@ def fit(task: Task) -> list[Fit]:
         shifts = genes.reshape(len(genes), len(domains), terms)
         owners = np.tile(np.arange(len(domains)), len(genes))
         support = scorer.frequent_support(triangles(shifts).reshape(-1, terms, 3), owners)
-        overlap = np.maximum(-np.diff(shifts), 0).sum(axis=(1, 2))
-        return support.reshape(len(genes), -1).sum(axis=1) / (overlap + len(domains))
+        return support.reshape(len(genes), -1).sum(axis=1) / (overlap(shifts) + 1).sum(axis=1)
 
     bound = np.full((1, len(domains) * terms), 0.5)
     problem = Problem(fitness, -bound, bound)
