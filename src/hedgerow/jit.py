@@ -14,9 +14,8 @@ import numba
 
 def kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
     """Compile on first use, release the GIL, and keep the code on disk where that is allowed."""
-    compiled = numba.njit(
-        nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True
-    )(function)
+    options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = numba.njit(nogil=True, fastmath=fastmath, **options)(function)
     with suppress(RuntimeError):  # a read-only install with no home has nowhere to keep it
         compiled.enable_caching()
     return compiled

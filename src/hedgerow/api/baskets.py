@@ -38,7 +38,7 @@ class BasketTable:
         quantities = dict(zip(self.columns, map(Summary.of, by_item), strict=True))
         return basket_words(knowledge, quantities, self.count)
 
-    def counter(self, columns: Mapping[str, Partition], weight: None) -> Counter:
+    def counter(self, columns: Mapping[str, Partition], weight: str | None) -> Counter:
         baskets, places, amounts = self._lines(list(columns))
         blocks = []
         for span in spans(self.count):

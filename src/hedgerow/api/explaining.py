@@ -72,7 +72,8 @@ def explain(
             for side in sides
         ]
     rules = public(Rules, scored, run.inputs)
-    return public(Explanation, Account(rules[:1], *sides, *counts, rules[1:]), run.inputs)  # type: ignore[arg-type]
+    account = Account(rules[:1], sides[0], sides[1], counts[0], counts[1], counts[2], rules[1:])
+    return public(Explanation, account, run.inputs)
 
 
 def _labels(index: Any) -> pl.Series:
@@ -121,7 +122,8 @@ def _finer(counter: Counter, rule: np.ndarray) -> np.ndarray:
     if counter.items.level.any():
         words = WordCounts.of(counter)
         covered = words.overlaps >= COVERED * words.singles[words.pairs[:, 0]]
-        for fine, coarse in words.pairs[covered & (words.overlaps > 0)]:
+        finer = np.greater(*counter.items.level[words.pairs].T)
+        for fine, coarse in words.pairs[finer & covered & (words.overlaps > 0)]:
             versions += [np.where(rule == coarse, fine, rule)] * bool(coarse in rule)
     return np.array(versions, np.int32).reshape(-1, len(rule))
 
@@ -178,7 +180,7 @@ def degrees(words: Vocabulary, table: Any, options: dict[str, Any]) -> pl.DataFr
 
 
 def _degrees_of_part(columns: dict[str, Partition], frame: pl.DataFrame, _: int) -> pl.DataFrame:
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for (name, partition), cells in zip(columns.items(), encode(frame, columns), strict=True):
         matrix = degrees_of(cells, partition.points, np.float64)
         matrix[np.isnan(cells)] = np.nan

@@ -9,6 +9,7 @@ from click import option
 
 import hedgerow as library
 from hedgerow.cli import options
+from hedgerow.cli.reproduce import reproduce
 from hedgerow.cli.terminal import notify, show, watching
 from hedgerow.errors import HedgerowError
 from hedgerow.samples import CREDITS, sample_bytes
@@ -178,6 +179,9 @@ def sample(name: str) -> None:
     with replacing(path) as file:
         file.write(content)
     notify(f"Wrote {path}: {CREDITS[name]}")
+
+
+hedgerow.add_command(reproduce)
 
 
 def _source(tables: tuple[str, ...]) -> str | list[str]:

@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 
 from hedgerow.learning.learner import Knowledge
+from hedgerow.learning.naming import scale
 from hedgerow.learning.survey import Survey
 from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Term, Vocabulary
@@ -27,9 +28,10 @@ def basket_words(knowledge: Knowledge, quantities: dict[str, Summary], count: in
     everything = replace(knowledge, insisted=frozenset(varied))
     learned = everything.learn(Survey(count, dict(varied))).words.columns
     columns = {
-        item: _closed_at_zero(learned.get(item), summary) for item, summary in quantities.items()
+        item: given.get(item) or _closed_at_zero(learned.get(item), summary)
+        for item, summary in quantities.items()
     }
-    return Vocabulary(columns | given, baskets=True, summaries=dict(quantities))
+    return Vocabulary(columns, baskets=True, summaries=dict(quantities))
 
 
 def _closed_at_zero(partition: Partition | None, summary: Summary) -> Partition:
@@ -37,11 +39,17 @@ def _closed_at_zero(partition: Partition | None, summary: Summary) -> Partition:
     if partition is None:
         return _present(least)
     shapes = []
-    for term in partition.terms:
-        a, b, c, d = term.points or ()
+    for term, name, (a, b, c, d) in zip(
+        partition.terms, _names(partition), partition.points.tolist(), strict=True
+    ):
         top = min(least, c) if np.isinf(b) or a < 0 else b
-        shapes.append(replace(term, points=(max(a, 0.0), top, c, d)))
+        shapes.append(replace(term, name=name, points=(max(a, 0.0), top, c, d)))
     return replace(partition, terms=tuple(shapes))
+
+
+def _names(partition: Partition) -> list[str]:
+    """Quantities tie so often that a word named for one value would mislead."""
+    return partition.names if partition.parameters else scale(len(partition.terms))
 
 
 @lru_cache(64)

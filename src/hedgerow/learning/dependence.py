@@ -7,6 +7,7 @@ prefix sums give each word's row of those tables without touching the sample aga
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,9 +21,9 @@ MAX_PARTNERS = 24
 MAX_PARTNER_TERMS = 12
 """A partner's rarer categories are treated as unknown."""
 
-EVENNESS = 10
-"""The weight of the words' own entropy, in units of the sample's noise. It keeps words evenly
-spread unless the other columns give a reason."""
+EVEN_BY_NOISE, EVEN_BY_SIGNAL = 30, 0.6
+"""The weight of the words' own entropy, in units of the sample's noise and of the information in
+an even split. It keeps words evenly spread unless the other columns give a clear reason."""
 
 
 @dataclass(frozen=True)
@@ -66,19 +67,34 @@ class Profile:
         freedom = len(self.totals) - self.partners.shape[1]
         return float(np.sqrt(3 * freedom) / self.rows)
 
+    @cached_property
+    def evenness(self) -> float:
+        below = np.diff(self.areas, axis=0) / np.diff(self.grid)[:, None]
+        quartiles = np.searchsorted(below.sum(axis=1), self.totals.sum() * np.arange(1, 4) / 4)
+        cuts = below[np.minimum(quartiles, len(below) - 1)]
+        signal = self.information(np.diff(np.vstack([0 * self.totals, cuts, self.totals]), axis=0))
+        return EVEN_BY_NOISE * self.noise + EVEN_BY_SIGNAL * max(float(signal.sum()), 0)
 
-def word_worth(profile: Profile | None, shares: np.ndarray, joint: np.ndarray | None) -> np.ndarray:
+
+def word_worth(
+    profile: Profile | None,
+    shares: np.ndarray,
+    joint: np.ndarray | None,
+    evenness: float | None = None,
+) -> np.ndarray:
     """Return what words add to the objective, from their own shares and their joint ones."""
     entropy = -shares * np.log(np.maximum(shares, 1e-12))
     if profile is None or joint is None:
         return entropy
-    return profile.information(joint) + EVENNESS * profile.noise * entropy
+    return profile.information(joint) + (evenness or profile.evenness) * entropy
 
 
-def total_worth(profile: Profile | None, shares: np.ndarray, limits: np.ndarray) -> np.ndarray:
+def total_worth(
+    profile: Profile | None, shares: np.ndarray, limits: np.ndarray, evenness: float | None = None
+) -> np.ndarray:
     """Return the objective of whole partitions, whose ramps include the two open ends."""
     joint = np.diff(profile.before(limits), axis=-2) if profile else None
-    return word_worth(profile, shares, joint).sum(axis=-1)
+    return word_worth(profile, shares, joint, evenness).sum(axis=-1)
 
 
 class Dependence:

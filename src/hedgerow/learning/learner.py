@@ -79,6 +79,7 @@ class Knowledge:
             settled,
             {name: old[name] for name in pending if name in old and old[name].ramps is not None},
             self.memory,
+            bool(shifted),
         )
         fits = dict(zip(pending, method.fit(task), strict=True)) if pending else {}
         found = settled | {name: self._renamed(name, fit.partition) for name, fit in fits.items()}
@@ -126,10 +127,10 @@ class Knowledge:
         if few := [
             f"{name} ({len(words.terms)})"
             for name, words in new.items()
-            if not words.crisp and len(words.terms) < self.settings.terms
+            if not words.crisp and survey.columns[name].distinct < self.settings.terms
         ]:
             wanted = counted(self.settings.terms, "word")
-            notices.append(f"Too few values, or too many ties, for {wanted}: {listed(few)}.")
+            notices.append(f"Too few different values for {wanted}: {listed(few)}.")
         if cut := [
             n for n, w in new.items() if w.crisp and survey.columns[n].distinct > len(w.terms)
         ]:

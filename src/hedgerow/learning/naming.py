@@ -11,7 +11,7 @@ from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Points, Ramp, Term, between
 
 FEW_VALUES = 12
-"""A column of whole numbers with no more values than this has words like "3 to 4"."""
+"""A column with no more values than this has crisp words, such as "3 to 4"."""
 
 _LOWS = ["low", "very low", "extremely low"]
 _HIGHS = ["high", "very high", "extremely high"]
@@ -19,6 +19,8 @@ _HIGHS = ["high", "very high", "extremely high"]
 
 def scale(count: int) -> list[str]:
     """Return so many names from low to high."""
+    if count == 4:  # an outer word may hold a third of the rows, which is not "very" anything
+        return ["low", "medium-low", "medium-high", "high"]
     side = count // 2
     strengths = ["", "very ", "extremely "][:side]
     if side > 3:
@@ -47,7 +49,9 @@ def named_by_content(
     if summary.distinct == 2 and summary.values.tolist() != [0, 1]:
         return named(shapes)
     crisp = bool(np.isin(degrees, (0, 1)).all())
-    if crisp and summary.distinct <= FEW_VALUES and any(len(values) == 1 for values in held):
+    single = [len(values) == 1 for values in held]
+    counts = summary.resolution == 1 and summary.high - summary.low <= 2 * FEW_VALUES
+    if all(single) or (crisp and counts and any(single)):
         names = [_range(values, summary) for values in held]
     else:
         own = {

@@ -10,6 +10,7 @@ from math import floor, log10
 
 import numpy as np
 
+from hedgerow.learning.naming import FEW_VALUES
 from hedgerow.learning.rounding import round_grid, tidy
 from hedgerow.model.membership import degrees_of
 from hedgerow.model.summary import Summary
@@ -88,6 +89,7 @@ def _spikes(summary: Summary, terms: int, least: float) -> tuple[list[int], set[
     shares, before = summary.shares, summary.cumulative
     padded = np.pad(shares, 1)
     towering = shares >= SPIKE_HEIGHT * np.maximum(padded[:-2], padded[2:])
+    towering &= shares >= 2 * np.sort(padded)[-3]  # not just one of many round numbers
     heavy = (shares >= SPIKE_SHARE) & (shares * summary.known >= 4.5)
     found = np.flatnonzero(heavy & (towering | (summary.values == 0)))
     spikes, walls = [], set[int]()
@@ -127,6 +129,6 @@ def _free_ramps(summary: Summary, span: slice, terms: int) -> list[tuple[float, 
         grid = np.unique(np.minimum(grid, part.high))
     ranks = summary.rank(grid)
     ends = np.searchsorted(ranks, ranks + RAMP_SHARE * min(1 / terms, share) - 1e-9)
-    if len(part.values) <= terms:  # a word for each value
+    if len(part.values) <= terms or summary.distinct <= FEW_VALUES:  # no value is split
         ends = np.arange(1, len(grid) + 1)
     return [(grid[start], grid[end]) for start, end in enumerate(ends) if end < len(grid)]

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from hedgerow.learning.naming import FEW_VALUES
 from hedgerow.model.summary import Summary
 
 
 def round_grid(summary: Summary, cells: int) -> np.ndarray:
     """Return the roundest number in each of so many equal shares of the rows."""
     values = summary.values
-    if len(values) <= 2 or (len(values) <= cells and summary.resolution):
+    if len(values) <= FEW_VALUES or (len(values) <= cells and summary.resolution >= 0.1):
         return values
     centres = np.unique(summary.quantile((np.arange(cells) + 0.5) / cells))
     if len(centres) == 1:

@@ -49,6 +49,8 @@ class Task:
     previous: dict[str, Partition] = field(default_factory=dict)
     """The words in use, where they are one strong partition."""
     memory: dict[str, Memory] = field(default_factory=dict)
+    shifted: bool = False
+    """Whether any column of the batch differs from its history."""
 
     @property
     def domains(self) -> np.ndarray:

@@ -201,7 +201,7 @@ def add_counts(
             if lowest == width:
                 break
             offset = min(lowest - lowest % ALIGNMENT, width - LANES)
-            _sweep(
+            _sweep(  # type: ignore[call-arg]
                 variant,
                 flat,
                 weights,

@@ -1,19 +1,25 @@
 """Pick rules one at a time, each the best of those that do not repeat the ones before it."""
 
+from itertools import combinations
+
 import numpy as np
 
 from hedgerow.jit import kernel
 from hedgerow.mining.lattice import Lattice
-from hedgerow.mining.likeness import TWIN_WORDS
+from hedgerow.mining.likeness import TOUCHING, TWIN_WORDS
 from hedgerow.mining.screening import Candidates
 
 ORDINARY, RESTATING, COMMONPLACE, PADDED = range(4)
-"""Kinds of rule. One is restating if it links two near-duplicate columns, padded if it does so
-beside a third word, and commonplace if its conclusion holds in most rows anyway."""
+"""Kinds of rule. One is restating if a condition's column is a near-duplicate of its conclusion's,
+padded if two conditions' columns are, and commonplace if its conclusion mostly holds anyway."""
 
 COMMON = 0.7
-PER_COLUMNS, PER_TWIN_COLUMNS = 3, 2
-"""Rules shown for one set of columns, and for one group of near-duplicates."""
+PER_THEME = (3, 2, 1, 0)
+"""By kind, how many rules are shown for one set of columns, or as variations of one rule."""
+SURER, BROADER_AROUND, BROADER_BESIDE = 0.2, 1.5, 0.5
+"""A rule is shown in both a fine and a coarse word if neither is just an echo of the other: the
+fine one has this much more confidence, and the coarse one, which lies around or beside it, this
+many times its leverage."""
 
 NEAR_PENALTY, FAR_PENALTY = 1.0, 0.25
 """A score is divided by 1 plus a penalty for each rule shown that shares columns, or one."""
@@ -28,29 +34,36 @@ class Picker:
         ranking = np.lexsort((*(-candidates.rules.T), -candidates.scores.astype(np.float32)))
         self.candidates = candidates.take(ranking)
         self.places = places = lattice.place[self.candidates.rules]
-        twins = np.zeros(len(places), bool)
-        for one in range(places.shape[1]):
-            for other in range(one):
-                twins |= alike[places[:, one], places[:, other]] > 0
-        common = self.candidates.base_rates > COMMON
-        self.kinds = np.select(
-            [
-                twins & ((places >= 0).sum(axis=1) > 2),
-                twins,
-                common & (query.conclusions.sum() > 1),
-            ],
-            [PADDED, RESTATING, COMMONPLACE],
-        )
+        self.fixed = sum(bool(query.conditions[group[0]]) for group in query.required)
+        self.targeted = len(query.required) > self.fixed
+        padded = np.zeros(len(places), bool)
+        for one, other in combinations(places.T[:-1], 2):
+            padded |= alike[one, other] > 0
+        restating = alike[places[:, :-1], places[:, -1:]].any(axis=1)
+        commonplace = (self.candidates.base_rates > COMMON) & (query.conclusions.sum() > 1)
+        self.kinds = np.select([padded, restating, commonplace], [PADDED, RESTATING, COMMONPLACE])
 
     def pick(self, allowed: np.ndarray) -> tuple[np.ndarray, float]:
         """Return the list, and the score that another candidate would need to get on it."""
         few = max(self.top // 5, 2)
-        quotas, picked = np.array([self.top, few, few, 0]), np.empty(self.top, np.int64)
+        # A near-duplicate of the target is the best clue to it. Otherwise it is old news.
+        quotas = np.array([self.top, 2 * few if self.targeted else few, few, 0])
+        picked = np.empty(self.top, np.int64)
         scores = self.candidates.scores.astype(np.float32)
-        penalties = np.where(allowed, 0.0, np.inf)
-        state = np.zeros((2, len(scores)), np.int32)
+        penalties = np.where(
+            allowed, NEAR_PENALTY * (self.kinds == RESTATING) * (not self.targeted), np.inf
+        )
         size, cutoff = _pick(
-            self.places, scores, self.kinds, quotas, self.alike, penalties, state, picked
+            self.places,
+            scores,
+            self.candidates.confidences,
+            self.candidates.leverages,
+            self.kinds,
+            quotas,
+            self.alike,
+            self.fixed,
+            penalties,
+            picked,
         )
         return picked[:size], cutoff if size == self.top else 0.0
 
@@ -59,15 +72,17 @@ class Picker:
 def _pick(
     places: np.ndarray,
     scores: np.ndarray,
+    confidences: np.ndarray,
+    leverages: np.ndarray,
     kinds: np.ndarray,
     quotas: np.ndarray,
     alike: np.ndarray,
+    fixed: int,
     penalties: np.ndarray,
-    state: np.ndarray,
     picked: np.ndarray,
 ) -> tuple[int, float]:
     """Scores fall down the list and penalties only grow, so few candidates are ever compared."""
-    compared, siblings, best = state[0], state[1], 0.0
+    compared, siblings, best = np.zeros(len(scores), np.int64), np.zeros(len(scores), np.int64), 0.0
     for size in range(len(picked)):
         choice, best = -1, 0.0
         for at in range(len(scores)):
@@ -75,11 +90,14 @@ def _pick(
                 break
             if quotas[kinds[at]] == 0:
                 continue
-            most = PER_TWIN_COLUMNS if kinds[at] == RESTATING else PER_COLUMNS
             while compared[at] < size and scores[at] / (1 + penalties[at]) > best:
-                penalty, sibling = _penalty(places[at], places[picked[compared[at]]], alike)
+                shown = picked[compared[at]]
+                fine, coarse = (at, shown) if confidences[at] > confidences[shown] else (shown, at)
+                surer = confidences[fine] >= confidences[coarse] + SURER
+                breadth = surer * leverages[coarse] / leverages[fine]
+                penalty, sibling = _penalty(places[at], places[shown], alike, fixed, breadth)
                 compared[at], siblings[at] = compared[at] + 1, siblings[at] + sibling
-                penalties[at] += penalty if siblings[at] < most else np.inf
+                penalties[at] += penalty if siblings[at] < PER_THEME[kinds[at]] else np.inf
             if scores[at] / (1 + penalties[at]) > best:
                 choice, best = at, scores[at] / (1 + penalties[at])
         if choice < 0:
@@ -90,9 +108,14 @@ def _pick(
 
 
 @kernel
-def _penalty(rule: np.ndarray, shown: np.ndarray, alike: np.ndarray) -> tuple[float, bool]:
-    """Return what a shown rule costs another, and whether they are about the same columns."""
-    length = shown_length = columns = twins = equal = 0
+def _penalty(
+    rule: np.ndarray, shown: np.ndarray, alike: np.ndarray, fixed: int, breadth: float
+) -> tuple[float, bool]:
+    """Return what a shown rule costs another, and whether they are variations on one theme.
+
+    Every rule has the `fixed` conditions that the user requires, so those make no two alike.
+    """
+    length = shown_length = columns = touching = twins = equal = 0
     for one in range(len(rule)):
         length, shown_length = length + (rule[one] >= 0), shown_length + (shown[one] >= 0)
         nearest = 0
@@ -100,11 +123,14 @@ def _penalty(rule: np.ndarray, shown: np.ndarray, alike: np.ndarray) -> tuple[fl
             likeness = alike[rule[one], shown[other]]
             nearest = likeness if likeness > nearest else nearest
             equal += rule[one] >= 0 and rule[one] == shown[other]
-        columns, twins = columns + (nearest > 0), twins + (nearest == TWIN_WORDS)
-    shorter = length if length < shown_length else shown_length
-    # The same words again are a repeat, unless one rule is the other with a condition added.
-    refines = length != shown_length and equal == shorter and rule[-1] == shown[-1]
-    if twins >= shorter and not refines:
+        columns, touching = columns + (nearest > 0), touching + (nearest >= TOUCHING)
+        twins += nearest == TWIN_WORDS
+    shorter, concludes_alike = min(length, shown_length), rule[-1] == shown[-1]
+    says_more = breadth >= (BROADER_AROUND if twins == length else BROADER_BESIDE)
+    # The same words again are a repeat, unless they refine a rule that is shown.
+    refines = length > shown_length == equal or (says_more and length == shown_length)
+    if (touching >= shorter and not refines) if concludes_alike else twins >= shorter:
         return np.inf, False
-    penalty = NEAR_PENALTY if columns > 1 else FAR_PENALTY * columns
-    return penalty * (2 if refines else 1), columns == length == shown_length
+    variation = concludes_alike and equal >= 2 + fixed
+    penalty = NEAR_PENALTY if columns > 1 + fixed else FAR_PENALTY * (columns > fixed)
+    return penalty * (1 + variation), variation or columns == length == shown_length

@@ -43,7 +43,10 @@ class Items:
         owners = [name for name, _ in terms] + gapped
         known = {name: len(terms) + at for at, name in enumerate(gapped)}
         column = np.array([*(place[name] for name in owners), -1])
-        points = [*(columns[name].points for name in names), [ANY_VALUE] * (len(gapped) + 1)]
+        points = [
+            *(columns[name].points for name in names),
+            np.tile(ANY_VALUE, (len(gapped) + 1, 1)),
+        ]
         helpers = [0] * (len(gapped) + 1)
         return cls(
             tuple(Label(name, term.name) for name, term in terms),

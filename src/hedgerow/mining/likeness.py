@@ -9,7 +9,7 @@ from hedgerow.mining.items import ALWAYS
 from hedgerow.mining.lattice import Lattice
 from hedgerow.model.measures import ratio
 
-UNRELATED, TWIN_COLUMNS, TWIN_WORDS = range(3)
+UNRELATED, TWIN_COLUMNS, TOUCHING, TWIN_WORDS = range(4)
 
 DUPLICATE = 0.55
 """Columns are twins if one's words explain this share of the variance of the other's. Two normal
@@ -26,7 +26,7 @@ class WordCounts:
     singles: np.ndarray
     squares: np.ndarray
     pairs: np.ndarray
-    """Each word beside each word of a coarser level of its column."""
+    """In a column with levels, each word beside each other word of its level or a coarser one."""
     overlaps: np.ndarray
     coarser: np.ndarray
     """The word of the next coarser level that covers most of each word, or `ALWAYS`."""
@@ -40,7 +40,7 @@ class WordCounts:
                 (fine, coarse)
                 for fine in np.flatnonzero(items.level)
                 for coarse in np.flatnonzero(items.is_word & (items.column == items.column[fine]))
-                if items.level[coarse] < items.level[fine]
+                if items.level[coarse] <= items.level[fine] and coarse != fine
             ],
             int,
         ).reshape(-1, 2)
@@ -50,8 +50,10 @@ class WordCounts:
             counter.run("Counting words", request)[0], [len(each), 2 * len(each)]
         )
         coarser = np.full(len(items), ALWAYS)
-        for fine, coarse in pairs[np.lexsort((overlaps, items.level[pairs[:, 1]], overlaps > 0))]:
-            coarser[fine] = coarse
+        levels = items.level[pairs]
+        for at in np.lexsort((overlaps, levels[:, 1], overlaps > 0)):
+            if levels[at, 1] < levels[at, 0]:
+                coarser[pairs[at, 0]] = pairs[at, 1]
         return cls(singles, squares, pairs, overlaps, coarser)
 
 
@@ -77,18 +79,23 @@ def likeness(lattice: Lattice, words: WordCounts) -> np.ndarray:
     levels = np.ones(len(names))
     np.maximum.at(levels, column, items.level + 1)
     twins = np.eye(len(names), dtype=bool)
-    for word, other in ((first, second), (second, first)):
-        keys, pair = np.unique(column[word] * len(names) + column[other], return_inverse=True)
-        share = explained * singles[word] / mass[column[word]] / levels[column[other]]
-        twins.flat[keys[np.bincount(pair, share, len(keys)) >= DUPLICATE]] = True
+    word, other = np.append(first, second), np.append(second, first)
+    keys, pair = np.unique(column[word] * len(names) + column[other], return_inverse=True)
+    share = np.tile(explained, 2) * singles[word] / mass[column[word]] / levels[column[other]]
+    twins.flat[keys[np.bincount(pair, share, len(keys)) >= DUPLICATE]] = True
     twins |= twins.T
 
     alike = np.zeros((len(order) + 1,) * 2, np.int8)
     alike[:-1, :-1] = twins[column[order]][:, column[order]]
     same = twins[column[first], column[second]] & (both >= COVERED * rarer[at]) & (covariance > 0)
-    nested = words.pairs[words.overlaps >= COVERED * singles[words.pairs].min(axis=1, initial=1e99)]
-    twin_words = lattice.place[np.concatenate([np.column_stack([first, second])[same], nested])]
-    one, other = twin_words[(twin_words >= 0).all(axis=1)].T
-    diagonal = np.arange(len(order))
-    alike[one, other] = alike[other, one] = alike[diagonal, diagonal] = TWIN_WORDS
+    # In a column with levels, words are twins if they go together more than chance would have it.
+    by_chance = singles[words.pairs].prod(axis=1) / singles[items.known[words.pairs[:, 0]]]
+    for pairs, degree in (
+        (words.pairs[words.overlaps > 0], TOUCHING),
+        (words.pairs[words.overlaps > by_chance], TWIN_WORDS),
+        (np.column_stack([first, second])[same], TWIN_WORDS),
+        (np.column_stack([order, order]), TWIN_WORDS),
+    ):
+        one, other = lattice.place[pairs][(lattice.place[pairs] >= 0).all(axis=1)].T
+        alike[one, other] = alike[other, one] = degree
     return alike

@@ -33,8 +33,8 @@ def judge_rules(
     """Count rules, and test each condition against none and each word against its `coarser`."""
     items, size = counter.items, rules.shape[1] - 1
     variants = np.repeat(rules[None], size + 1, axis=0)
-    for position in range(size):
-        variants[position, :, position] = items.known[rules[:, position]]
+    for dropped in range(size):
+        variants[dropped, :, dropped] = items.known[rules[:, dropped]]
 
     owner, position = np.nonzero(rules[:, :-1] != ALWAYS)
     general, n_conditions = items.known[rules[owner, position]], len(owner)

@@ -14,6 +14,9 @@ ODDS_ALONE, ODDS_TOGETHER = 1.2, 1.5
 """How much a condition must raise the odds of the conclusion: as the only one, and as one of
 several. On a large table, significance alone would pass differences that no one cares about."""
 
+STEP, FACTOR = 0.1, 1.5
+"""One of several conditions must also add this much to the confidence, or multiply it by this."""
+
 SPAN = 1 << 16
 
 
@@ -24,6 +27,8 @@ class Candidates(NamedTuple):
     scores: np.ndarray
     log_p_floor: np.ndarray
     base_rates: np.ndarray
+    confidences: np.ndarray
+    leverages: np.ndarray
 
     def take(self, kept: np.ndarray) -> "Candidates":
         return Candidates(*(column[kept] for column in self))
@@ -74,6 +79,8 @@ def _screen(
         general = lattice.without(length, at, (other, position))
         usual = lattice.without(length, at, (other,)) / general
         kept = _raises_odds(confidence, usual, odds)
+        if length > 2:
+            kept &= confidence >= np.minimum(usual + STEP, usual * FACTOR)
         at, covered, confidence, overall, *comparisons = (
             x[kept] for x in (at, covered, confidence, overall, *comparisons, usual, general)
         )
@@ -92,7 +99,8 @@ def _screen(
     # Taking the higher base rate keeps a score within the bound that prunes the search.
     usual = np.clip(counts.conclusion / counts.known, overall[kept], 1 - 1e-9)
     scores = information(covered[kept] / rows, confidence[kept], usual)
-    found = Candidates(rules[kept], scores, log_p[kept], usual)
+    leverages = covered[kept] * (confidence[kept] - usual)
+    found = Candidates(rules[kept], scores, log_p[kept], usual, confidence[kept], leverages)
     return found.take((scores >= floor) & (confidence[kept] > usual))
 
 

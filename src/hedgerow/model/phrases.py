@@ -19,7 +19,7 @@ def percent(share: float) -> str:
         return "n/a"
     nearest_end = min(abs(share), abs(1 - share))
     digits = 0 if nearest_end >= 0.095 or nearest_end < 5e-5 else 1 if nearest_end >= 0.001 else 2
-    return f"{share:.{digits}%}"
+    return f"{share:z.{digits}%}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -87,7 +87,7 @@ def _evidence(record: dict) -> str:
     if record["confidence"] is None:
         return "no row meets the conditions"
     low, high, p_value = record["confidence_low"], record["confidence_high"], record["p_value"]
-    lift = "" if record["lift"] is None else f"lift {record['lift']:.1f}; "
+    lift = "" if record["lift"] is None else f"lift {record['lift']:.3g}; "
     return (
         f"confidence {percent(record['confidence'])} ({percent(low)} to {percent(high)}), "
         f"usually {percent(record['base_rate'])}; {lift}support {percent(record['support'])}; "

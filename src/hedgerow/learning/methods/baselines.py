@@ -10,7 +10,8 @@ from hedgerow.model.summary import Summary
 
 def uniform(task: Task) -> list[Fit]:
     """Peaks at equal steps from the least value to the greatest."""
-    return [Fit(peaking_at(np.linspace(*domain, task.settings.terms))) for domain in task.domains]
+    terms = task.settings.terms
+    return [Fit(peaking_at(np.linspace(low, high, terms))) for low, high in task.domains]
 
 
 def quantile(task: Task) -> list[Fit]:

@@ -26,8 +26,10 @@ TURNS = 3
 GROUP_LIMIT = 256
 POPULATION, GENERATIONS = 40, 12
 
-WORTH_MOVING, NOISE_TO_MOVE = 0.015, 4
-"""Words in use give way to ones that are better by this share, plus this many units of noise."""
+GAIN_AFTER_SHIFT, GAIN_AT_REST, NOISE_TO_MOVE = 0.015, 0.06, 4
+"""Words in use give way to ones that are better by such a share, plus so many units of noise."""
+LEAST_MOVE, SHARE_Z = 0.02, 3
+"""And only if a ramp moves past this share of the rows, plus this many standard errors."""
 
 
 @dataclass
@@ -62,14 +64,18 @@ class Column:
         return np.unique(limits[np.isfinite(limits)])
 
     def seeds(self) -> np.ndarray:
-        """Return starting genes: the present ramps, and those midway between c-means centres."""
+        """Return starting genes: the present ramps, those between c-means centres, the old ones."""
         middles = self.ramps.limits[1:-1].mean(axis=1)
         shares = np.maximum(np.diff(self.ramps.below[:-1]), 1e-9)
         coarse = Summary(middles, shares, 1, 0, len(middles))
         centres = Clusters.of(coarse, self.free + 1).centres
         clustered = np.searchsorted(middles, (centres[1:] + centres[:-1]) / 2) + 1
         present = np.resize(np.append(np.setdiff1d(self.chosen, self.ramps.forced), 1), self.free)
-        return np.array([present, clustered]) + 0.5
+        old = present
+        if self.previous and self.previous.ramps is not None:
+            nearest = np.searchsorted(middles, self.previous.ramps[1:-1].mean(axis=1)) + 1
+            old = np.resize(np.append(np.setdiff1d(nearest, self.ramps.forced), 1), self.free)
+        return np.array([present, clustered, old]) + 0.5
 
     def partition(self) -> Partition:
         ramps = self.ramps.limits[self.chosen].tolist()
@@ -82,27 +88,20 @@ def fit(task: Task) -> list[Fit]:
         Column(name, summary, settings.terms, task.previous.get(name))
         for name, summary in task.history.items()
     ]
-    present = {column.name: column.previous or _unnamed(column) for column in columns}
-    dependence = Dependence(task.sample, task.settled | present, settings.target, settings.weight)
-    movable = sorted((column for column in columns if column.free), key=lambda c: c.name)
+    # Partners start from even words, or near-duplicates would hold each other in their old place.
+    even = {column.name: _unnamed(column) for column in columns}
+    dependence = Dependence(task.sample, task.settled | even, settings.target, settings.weight)
+    movable = [column for column in columns if column.free]
     count = min(max(TURNS, len(movable) // GROUP_LIMIT), len(movable))
     rounds = ROUNDS if len(dependence.partitions) > 1 else 1
     groups = [movable[turn::count] for turn in range(count)] * rounds
-    staying = {c.name for c in columns if c.previous and not c.free and _stays(c, None)}
     for group in track(groups, "Tuning words", len(groups)):
-        profiles = [dependence.profile(column.name, column.grid) for column in group]
-        _search(group, profiles, task)
-        for column, profile in zip(group, profiles, strict=True):
-            staying.discard(column.name)
-            if column.previous and _stays(column, profile):
-                staying.add(column.name)
-            if profile:
-                words = present[column.name] if column.name in staying else _unnamed(column)
-                dependence.replace(column.name, words)
-    return [
-        Fit(present[c.name] if c.name in staying else c.partition(), None, c.convergence)
-        for c in columns
-    ]
+        _search(group, [dependence.profile(column.name, column.grid) for column in group], task)
+        for column in group:
+            dependence.replace(column.name, _unnamed(column))
+    gain = GAIN_AFTER_SHIFT if task.shifted else GAIN_AT_REST
+    staying = _staying([column for column in columns if column.previous], dependence, gain)
+    return [Fit(staying.get(c.name) or c.partition(), None, c.convergence) for c in columns]
 
 
 def _unnamed(column: Column) -> Partition:
@@ -112,7 +111,7 @@ def _unnamed(column: Column) -> Partition:
 def worth_table(ramps: Ramps, profile: Profile | None) -> np.ndarray:
     """Return the worth of the word between each two ramps, where one fits."""
     first, second = np.nonzero(ramps.fits)
-    before = profile and profile.before(ramps.limits)
+    before = profile.before(ramps.limits) if profile else None
     joint = None if before is None else before[second] - before[first]
     table = np.zeros(ramps.fits.shape)
     table[first, second] = word_worth(profile, ramps.below[second] - ramps.below[first], joint)
@@ -141,24 +140,54 @@ def _search(group: list[Column], profiles: list[Profile | None], task: Task) -> 
     problem = Problem(fitness, lower, upper, bits=6)
     population = problem.random(POPULATION, task.rng)
     for members, column, most in zip(population, group, upper, strict=True):
-        members[:2, : column.free] = np.minimum(column.seeds(), most[: column.free])
+        members[:3, : column.free] = np.minimum(column.seeds(), most[: column.free])
         members[:, : column.free].sort(axis=1)
     evolution = evolve(problem, population, task.generations(GENERATIONS), task.rng)
-    for column, best, trace in zip(group, evolution.best, evolution.fitness, strict=True):
+    polished = _polished(problem, evolution.best, size)
+    for column, best, trace in zip(group, polished, evolution.fitness, strict=True):
         column.chosen, column.convergence = column.fitted(best.astype(int)), trace
 
 
-def _stays(column: Column, profile: Profile | None) -> bool:
-    """Say whether the words in use are still sound, and nearly as good as the chosen ones."""
-    assert column.previous is not None and column.previous.ramps is not None
-    ramps, summary = column.ramps, column.summary
-    shares = np.array([term.share for term in column.previous.measured(summary).terms])
-    chosen = np.concatenate([[0], column.chosen, [len(ramps.limits) - 1]])
-    new_shares = np.diff(ramps.below[chosen])
-    slack = 3 * np.sqrt(MIN_SHARE / summary.known)
-    if shares.min() < min(MIN_SHARE, new_shares.min()) * 0.8 - slack:
-        return False
-    old = total_worth(profile, shares, column.previous.ramps)
-    new = total_worth(profile, new_shares, ramps.limits[chosen])
-    noise = profile.noise if profile else 2 / summary.known
-    return bool(new - old <= WORTH_MOVING * abs(old) + NOISE_TO_MOVE * noise)
+def _polished(problem: Problem, best: np.ndarray, size: int) -> np.ndarray:
+    """Try every ramp for one gene at a time, so that the seed seldom decides between near ties."""
+    for gene in [*range(best.shape[1])] * 2:
+        trials = np.repeat(best[:, None], size, axis=1)
+        trials[:, 1:, gene] = np.arange(1, size)
+        trials = np.clip(trials, problem.lower[:, None], problem.upper[:, None])
+        best = trials[np.arange(len(best)), problem.score(trials).argmax(axis=1)]
+    return best
+
+
+def _staying(columns: list[Column], dependence: Dependence, gain: float) -> dict[str, Partition]:
+    """Return the words in use that are still sound, and not clearly worse than the chosen ones.
+
+    Old words are judged beside their old partners, and chosen words beside the chosen ones.
+    """
+    beside_new = [dependence.profile(column.name, column.grid) for column in columns]
+    previous = {column.name: column.previous for column in columns if column.previous}
+    for name, partition in previous.items():
+        dependence.replace(name, partition)
+    for column, profile in zip(columns, beside_new, strict=True):
+        words, ramps, known = previous[column.name], column.ramps, column.summary.known
+        assert words.ramps is not None
+        chosen = np.concatenate([[0], column.chosen, [len(ramps.limits) - 1]])
+        old_shares = np.array([term.share for term in words.measured(column.summary).terms])
+        new_shares = np.diff(ramps.below[chosen])
+        slack = SHARE_Z * np.sqrt(MIN_SHARE / known)
+        if old_shares.min() < min(MIN_SHARE, new_shares.min()) * 0.8 - slack:
+            del previous[column.name]
+            continue
+        if len(new_shares) == len(old_shares):
+            moved = np.abs(np.cumsum(new_shares - old_shares)).max()
+            if moved < LEAST_MOVE + SHARE_Z * np.sqrt(0.25 / known):
+                continue
+        elif len(new_shares) > len(old_shares) and new_shares.min() < MIN_SHARE + 2 * slack:
+            continue  # a word that has only just become common enough
+        beside_old = dependence.profile(column.name, column.grid)
+        evenness = profile.evenness if profile else 1.0
+        old = total_worth(beside_old, old_shares, words.ramps, evenness)
+        new = total_worth(profile, new_shares, ramps.limits[chosen], evenness)
+        noise = evenness / known + (profile.noise if profile else 0)
+        if new - old > gain * abs(old) + NOISE_TO_MOVE * noise:
+            del previous[column.name]
+    return previous
