@@ -1,0 +1,54 @@
+"""Slow, obvious versions of what the kernels compute."""
+
+from functools import reduce
+from itertools import combinations
+
+import numpy as np
+
+TNORMS = {
+    "product": np.multiply,
+    "minimum": np.minimum,
+    "lukasiewicz": lambda a, b: np.maximum(a + b - 1, 0),
+}
+
+
+def membership(x, points):
+    a, b, c, d = points
+    if b <= x <= c:
+        return 1.0
+    if a < x < b:
+        return (x - a) / (b - a)
+    return (d - x) / (d - c) if c < x < d else 0.0
+
+
+def count(degrees, itemset, tnorm, weights=1.0):
+    return (reduce(TNORMS[tnorm], (degrees[:, item] for item in itemset)) * weights).sum()
+
+
+def rules(degrees, columns, min_support, min_confidence, max_length, tnorm, weights=None):
+    """Map (conditions, conclusion) to support, confidence and base rate. NaN is unknown."""
+    weights = np.ones(len(degrees)) if weights is None else weights
+    found = {}
+    for length in range(2, max_length + 1):
+        for itemset in combinations(range(len(columns)), length):
+            if len({columns[item] for item in itemset}) < length:
+                continue
+            known = ~np.isnan(degrees[:, itemset]).any(axis=1)
+            rows, weight = degrees[known], weights[known]
+            both = count(rows, itemset, tnorm, weight)
+            if both < min_support * weights.sum() * (1 - 1e-9):
+                continue
+            for conclusion in itemset:
+                conditions = tuple(item for item in itemset if item != conclusion)
+                confidence = both / count(rows, conditions, tnorm, weight)
+                if confidence >= min_confidence * (1 - 1e-9):
+                    base_rate = count(rows, [conclusion], tnorm, weight) / weight.sum()
+                    found[conditions, conclusion] = both / weights.sum(), confidence, base_rate
+    return found
+
+
+def mutual_information(one, other):
+    joint = one.T @ other
+    joint /= joint.sum()
+    expected, seen = np.outer(joint.sum(axis=1), joint.sum(axis=0)), joint > 0
+    return (joint[seen] * np.log(joint[seen] / expected[seen])).sum()
