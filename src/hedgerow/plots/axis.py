@@ -14,6 +14,8 @@ from hedgerow.model.words import Term
 
 BINS = 40
 MARGIN = 0.04
+NEGLIGIBLE = 1e-4
+"""A share of the rows that is not worth a note."""
 NARROW = 0.03
 """A word that gets less of an even axis than this is hard to see."""
 SPIKE = 3
@@ -68,7 +70,7 @@ class Axis:
         left, right = Axis(low, high, knee).value([-MARGIN, 1 + MARGIN]).tolist()
         bent = Axis(left, right, knee)
         now, then = (np.diff(axis.place(middles)).min() for axis in (self, bent))
-        return bent if now < NARROW and then > 2 * now else self
+        return bent if now < NARROW and then > 1.5 * now else self
 
     def _warp(self, values: ArrayLike) -> np.ndarray:
         values = np.asarray(values, float)
@@ -127,8 +129,8 @@ class Histogram:
         if not usual.all():
             bars = "tallest bar (cut) holds" if (~usual).sum() == 1 else "tallest bars (cut) hold"
             notes.append(f"{bars} {percent(shares[~usual].sum())}")
-        if not inside.all():
-            notes.append(f"{percent(summary.shares[~inside].sum())} of rows off the chart")
+        if (outside := summary.shares[~inside].sum()) > NEGLIGIBLE:
+            notes.append(f"{percent(outside)} of rows off the chart")
         edges = np.clip(edges, axis.low, axis.high)
         return cls(edges, np.minimum(heights / (top or 1), 1), tuple(notes))
 

@@ -41,7 +41,7 @@ class Strip(NamedTuple):
     @property
     def height(self) -> float:
         """The curves, and over them the labels and the title."""
-        lines = 1 + max(curve.label_line for curve in self.curves) + bool(self.title)
+        lines = 1 + max(curve.label_line for curve in self.curves) + 1.4 * bool(self.title)
         return 1.12 + LINE * lines
 
 
@@ -62,9 +62,9 @@ class Chart:
         strips = []
         for side, words in sides.items():
             histogram = Histogram.of(summary, axis) if (summary := summaries[side]) else None
-            for at, terms in enumerate(groups := levels(words[column]), 1):
+            for level, terms in (groups := _levels(words[column])).items():
                 if only is None or only in [term.name for term in terms]:
-                    title = [side] * bool(side) + [f"level {at}"] * (len(groups) > 1 and not only)
+                    title = [side] * bool(side) + [f"level {level}"] * (len(groups) > 1)
                     strips.append(Strip(", ".join(title), _curves(terms, axis), histogram))
         return cls(axis, strips, axis.ticks(known[-1].resolution if known else 0))
 
@@ -81,10 +81,10 @@ class Chart:
         return "; ".join([*notes, *(histogram.notes if histogram else ())])
 
 
-def levels(partition: Partition) -> list[list[Term]]:
+def _levels(partition: Partition) -> dict[int, list[Term]]:
     """Group words from the coarsest to the finest."""
     found = sorted({term.level or 0 for term in partition.terms})
-    return [[term for term in partition.terms if (term.level or 0) == level] for level in found]
+    return {level: [t for t in partition.terms if (t.level or 0) == level] for level in found}
 
 
 def category_shares(sides: dict[str, Vocabulary], column: str, name: str) -> dict[str, float]:

@@ -64,7 +64,10 @@ def _draw_gains(ax: Axes, rule: RuleSet, conditions: list[str]) -> None:
 
 def _draw_rows(ax: Axes, account: Account, across: ColumnPanel, up: ColumnPanel) -> None:
     """Scatter the rows that meet the conditions, by the first condition and the conclusion."""
-    dress(ax, "Rows for and against")
+    whole = len(account.rows_for) + len(account.rows_against) == (
+        account.count_for + account.count_against
+    )
+    dress(ax, "Rows for and against" if whole else "The strongest rows for and against")
     rng = np.random.default_rng(0)
     sides = [
         (account.rows_for, f"{account.count_for:,} for", ACCENT, "o"),
@@ -99,7 +102,7 @@ def _places(
         axis = panel.chart.axis
         scale(ax, side, axis, panel.chart.ticks)
         places = [np.clip(axis.place(values), 0.02, 0.98) for values in cells]
-        return [axis.value(each + rng.uniform(-0.012, 0.012, len(each))) for each in places]
+        return [axis.value(each + rng.uniform(-0.004, 0.004, len(each))) for each in places]
     word = panel.word or ""
     getattr(ax, f"set_{side}ticks")([0, 1], ["other", shortened(word, 16)], **LITERAL)
     ax.set(**{f"{side}lim": (-0.5, 1.5)})

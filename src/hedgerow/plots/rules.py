@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
-from matplotlib.ticker import PercentFormatter
 
 from hedgerow.model.phrases import counted
 from hedgerow.model.rules import NO_ITEM, RuleSet
@@ -34,18 +34,28 @@ def plot_scatter(rules: RuleSet, ax: Any) -> Figure:
         rasterized=len(rules) > 2000,
     )
     ax.set(xlabel="support: how much of the table", ylabel="confidence: how often it holds")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.margins(0.07)
+    for ruler in (ax.xaxis, ax.yaxis):
+        ruler.set_major_formatter(lambda share, _: f"{round(share * 100, 6):g}%")
     if not len(rules):
         return figure_of(ax)
     dress(ax.figure.colorbar(dots, ax=ax, label="lift: times the usual rate", aspect=30).ax, "", ())
     if len(rules) <= MOST_NUMBERED:
-        spots = np.column_stack([support, confidence])
-        places = spots / np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
-        for at, spot in enumerate(spots):  # of dots that touch, only the first gets its number
-            if not (np.abs(places[:at] - places[at]) < 0.035).all(axis=1).any():
-                ax.annotate(str(at + 1), spot, (4, 3), textcoords="offset points", size=8)
+        _number(ax, np.column_stack([support, confidence]))
     return figure_of(ax)
+
+
+def _number(ax: Axes, spots: np.ndarray) -> None:
+    """Write each rule's number on a free side of its dot, if there is one."""
+    unit = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1) * 0.032
+    taken = list(spots / unit)
+    for at, spot in enumerate(spots / unit):
+        for place in spot + np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]) * 1.01:
+            if np.isfinite(place).all() and not (np.abs(taken - place) < 1).all(axis=1).any():
+                x, y = place * unit
+                ax.text(x, y, str(at + 1), ha="center", va="center", size=8)
+                taken.append(place)
+                break
 
 
 def column_links(rules: RuleSet) -> tuple[list[str], np.ndarray]:
@@ -59,7 +69,8 @@ def column_links(rules: RuleSet) -> tuple[list[str], np.ndarray]:
     node[kept] = np.arange(len(kept))
     links = np.zeros((len(kept) + 1, len(kept) + 1), int)
     np.add.at(links, tuple(node[ends]), 1)
-    return names[kept].tolist(), links[:-1, :-1]
+    linked = np.flatnonzero((links + links.T)[:-1, :-1].any(axis=0))
+    return names[kept[linked]].tolist(), links[np.ix_(linked, linked)]
 
 
 def plot_network(rules: RuleSet, ax: Any) -> Figure:

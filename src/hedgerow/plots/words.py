@@ -86,7 +86,7 @@ def _draw_chart(ax: Axes, chart: Chart, word: str | None) -> None:
         floor = chart.floors[-1] - depth
         if bars := strip.histogram:
             ax.stairs(floor + bars.heights, bars.edges, baseline=floor, fill=True, color=PALE)
-        top = floor + strip.height - LINE - 0.04
+        top = floor + strip.height - 1.5 * LINE
         ax.text(0, top, strip.title, transform=across, size=8.5, color=MUTED, style="italic")
         for curve in strip.curves:
             chosen = curve.term.name == word

@@ -9,6 +9,7 @@ import numpy as np
 from hedgerow.model.phrases import printable
 from hedgerow.model.rules import NO_ITEM, RuleSet
 from hedgerow.model.words import Partition, Term, Vocabulary
+from hedgerow.plots.axis import NEGLIGIBLE
 from hedgerow.plots.charts import Chart, category_shares
 
 MOST_CATEGORIES = 8
@@ -42,6 +43,7 @@ class Card(NamedTuple):
         latest = [*sides.values()][-1]
         partition, summary = latest[name], latest.summaries.get(name)
         missing = summary.missing / (summary.known + summary.missing or 1) if summary else 0
+        missing *= missing > NEGLIGIBLE
         if not partition.crisp:
             return cls(name, partition, Chart.of(name, sides), {}, missing)
         shares = {

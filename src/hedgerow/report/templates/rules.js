@@ -20,7 +20,7 @@ const everyRule = Uint32Array.from(conclusions.keys());
 
 const byId = (id) => document.getElementById(id);
 const phrase = (item) => `${words[item].column} is ${words[item].word}`;
-const times = (lift) => (Number.isFinite(lift) ? lift.toFixed(lift < 10 ? 2 : 1) : "n/a");
+const times = (lift) => (Number.isFinite(lift) ? lift.toFixed(2) : "n/a");
 
 function conditionsOf(rule) {
   return [...conditions.subarray(rule * width, (rule + 1) * width)].filter((item) => item >= 0);
@@ -41,10 +41,13 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+// A long name wraps better after an underscore than in mid-word.
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr", {})]);
+
 function itemNodes(items) {
   return items.flatMap((item, at) => [
     at ? " and " : "",
-    element("b", {}, words[item].column),
+    element("b", {}, ...breakable(words[item].column)),
     " is ",
     element("em", { title: words[item].meaning }, words[item].word),
   ]);
