@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from hedgerow.api.options import texts
 from hedgerow.api.search import read_table
 from hedgerow.model.cells import encode
 from hedgerow.model.membership import fill_degrees
@@ -61,6 +62,7 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             given = [f"x{at}" for at in range(cells.shape[1])] if given is None else given
             self._names = to_polars({name: [] for name in given}, []).columns
             self._target: str | None = None
+            self._marks = {name: self._option(name) for name in ("missing", "not_missing")}
         table = self._named(cells)
         if y is None or (labels := np.asarray(y)).size != np.prod(labels.shape[:1]):
             return table  # words are tuned for one target, so several are like none
@@ -70,9 +72,14 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             self._target, self._classes = "y", _holds_classes(column)
             while self._target.casefold() in map(str.casefold, self._names):
                 self._target += "_"
+            if column.dtype == pl.String:  # a class called "NA" is not a missing cell
+                self._marks["not_missing"] += texts(column.drop_nulls().unique().sort())
         if self._target is None:
             return table
         return table.with_columns(column.alias(self._target))
+
+    def _option(self, name: str) -> tuple[str, ...]:
+        return texts((self.options or {}).get(name, ()))
 
     def _named(self, cells: np.ndarray | pl.DataFrame) -> pl.DataFrame:
         if isinstance(cells, np.ndarray):
@@ -84,23 +91,25 @@ class WordTransformer(TransformerMixin, BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        options = dict(self.options or {})
-        categories = [*np.atleast_1d(options.get("categories", []))]
+        categories = list(self._option("categories"))
         categories += [self._target] if self._target and self._classes else []
         numbers = [c.name for c in table if c.dtype.is_numeric() and c.name not in categories]
-        return options | {
+        return {
+            **(self.options or {}),
+            **self._marks,
             "method": self.method,
             "terms": self.terms,
             "seed": seed,
             "target": self._target,
-            "numbers": [*numbers, *np.atleast_1d(options.get("numbers", []))],
+            "numbers": [*numbers, *self._option("numbers")],
             "categories": categories,
         }
 
     def _degrees(self, X: Any, columns: Mapping[str, Partition]) -> np.ndarray:
         """Return rows by words, in the order of the columns and their terms."""
         cells = self._checked(X, reset=False)
-        if isinstance(cells, np.ndarray) and not any(words.crisp for words in columns.values()):
+        needs_reading = self._marks["missing"] or any(words.crisp for words in columns.values())
+        if isinstance(cells, np.ndarray) and not needs_reading:
             places = {name: at for at, name in enumerate(self._names)}
             values = np.ascontiguousarray(cells.T[[places[name] for name in columns]])
         else:
@@ -110,6 +119,7 @@ class WordTransformer(TransformerMixin, BaseEstimator):
                 table,
                 numbers=[name for name, words in columns.items() if not words.crisp],
                 categories=[name for name, words in columns.items() if words.crisp],
+                **self._marks,
             )
             values = encode(table, columns)
         points = [words.points for words in columns.values()]
