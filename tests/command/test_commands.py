@@ -31,7 +31,10 @@ def test_exports_hold_the_same_plain_rule(run):
         )
     stored = json.loads(Path("r.json").read_text(), parse_constant=pytest.fail)
     assert stored == hedgerow.mine("ab.csv", all_rules=True, target="y", max_length=2).to_dict()
-    rule, cells = stored["rules"][0], next(csv.DictReader(Path("r.csv").open()))
+    rule, cells = (
+        stored["rules"][0],
+        next(csv.DictReader(Path("r.csv").read_text("utf-8").splitlines())),
+    )
     assert (rule["confidence"], rule["conviction"], cells["conviction"]) == (1, None, "inf")
     assert (cells["id"], cells["if"]) == (rule["id"], "a is " + rule["if"][0]["term"])
     assert pl.read_csv("r.csv", schema_overrides={"id": pl.String}).equals(
@@ -160,7 +163,9 @@ def test_names_stay_text(run):
     AB.rename({"a": "=1+1", "y": "\x1b[31m[red]größe"}).write_csv("odd.csv")
     out = run("mine", "odd.csv", "--out", "r.csv").out
     assert "\x1b" not in out and "\\x1b[31m[red]größe" in out
-    cells = [cell for row in csv.reader(Path("r.csv").open()) for cell in row]
+    cells = [
+        cell for row in csv.reader(Path("r.csv").read_text("utf-8").splitlines()) for cell in row
+    ]
     assert "'=1+1 is high" in cells and not any(cell.startswith("=") for cell in cells)
 
 

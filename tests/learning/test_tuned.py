@@ -124,10 +124,8 @@ def test_the_search_finds_the_best_ramps(census, monkeypatch):
             if column.free == 3:
                 table = tuned.worth_table(column.ramps, profile)
                 table[~column.ramps.fits] = -np.inf
-                paths = np.array(
-                    list(product([0], *[range(len(table))] * 3, [-1]))[1:]
-                    + [[0, *column.chosen, -1]]
-                )
+                every = product([0], *[range(len(table))] * 3, [-1])
+                paths = np.array([*every, (0, *column.chosen, -1)])
                 worths = table[paths[:, :-1], paths[:, 1:]].sum(axis=1)
                 gaps.append(1 - worths[-1] / worths.max())
 

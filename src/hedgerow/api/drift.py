@@ -6,18 +6,24 @@ import numpy as np
 import polars as pl
 
 from hedgerow.api.options import Thresholds
-from hedgerow.api.search import query_of
+from hedgerow.api.queries import narrowed, query_of
 from hedgerow.api.table import counter_in_memory
 from hedgerow.api.workers import Resources, hired
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.shifts import TOO_BLUNT, least_visible, shifts
 from hedgerow.learning.survey import Survey
-from hedgerow.mining.comparison import changed_rules
+from hedgerow.mining.comparison import changed_rules, notable_rules
+from hedgerow.mining.counter import Counter
+from hedgerow.mining.query import Query
 from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord
 from hedgerow.model.phrases import counted, listed, percent
+from hedgerow.model.rules import Label
 from hedgerow.model.summary import Summary, Tally
-from hedgerow.model.words import Vocabulary
+from hedgerow.model.words import Partition, Vocabulary
+
+SEARCH_ROWS = 4096
+"""Of a sample, for finding the rules that are worth comparing on all of it."""
 
 
 def check_kinds(old: Knowledge, batch: Survey) -> None:
@@ -37,6 +43,13 @@ def _kind(column: Summary | Tally) -> str:
     return "numbers" if isinstance(column, Summary) else "categories"
 
 
+def watching(knowledge: Knowledge, resources: Resources) -> Knowledge:
+    """Return the knowledge with its history's notable rules, if they are not there yet."""
+    if knowledge.watched is not None:
+        return knowledge
+    return replace(knowledge, watched=_notable(knowledge, knowledge.survey, resources))
+
+
 def compare(
     old: Knowledge, batch: Survey, fade: float, resources: Resources
 ) -> tuple[Knowledge, ChangeSet]:
@@ -44,9 +57,9 @@ def compare(
     history = old.survey
     if not history.rows:
         new = old.learn(batch)
-        return new, ChangeSet(
-            Vocabulary({}), new.words, batch.rows, batch.rows, notices=new.words.notices
-        )
+        first = ChangeSet(Vocabulary({}), new.words, batch.rows, batch.rows)
+        return new, replace(first, notices=new.words.notices)
+    old = watching(old, resources)
     shared = [n for n in old.words.columns if n in batch.columns and n in history.columns]
     shifted = shifts(history, batch, shared)
     names = [shift.column for shift in shifted]
@@ -68,7 +81,7 @@ def compare(
         new.survey.rows,
         tuple(_moved_words(old.words, new.words)),
         tuple(shifted),
-        tuple(_changed_rules(old, batch, shared, names, resources)),
+        tuple(_changed_rules(old, batch, names, resources)),
         blunt > TOO_BLUNT,
         tuple(notices),
     )
@@ -84,15 +97,40 @@ def _moved_words(before: Vocabulary, after: Vocabulary) -> list[MovedWord]:
     return moved
 
 
-def _changed_rules(
-    old: Knowledge, batch: Survey, shared: list[str], shifted: list[str], resources: Resources
-) -> list[ChangedRule]:
-    """Compare the two samples under the old words."""
-    surveys, settings = (old.survey, batch), old.settings
-    columns = {n: old.words[n] for n in shared if all(s.columns[n].distinct for s in surveys)}
+def _filled(knowledge: Knowledge, *surveys: Survey) -> dict[str, Partition]:
+    """Return the words of the columns that have values in all of the surveys."""
+    return {
+        name: partition
+        for name, partition in knowledge.words.columns.items()
+        if all(name in survey.columns and survey.columns[name].distinct for survey in surveys)
+    }
+
+
+def _query(knowledge: Knowledge, counter: Counter, resources: Resources) -> Query:
+    query, target = query_of(counter.items, Thresholds(), resources), knowledge.settings.target
+    if target is None or target not in {label.column for label in counter.items.labels}:
+        return query
+    return narrowed(query, counter.items, knowledge.words, (target, None))
+
+
+def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list[list[Label]]:
+    columns, frame = _filled(knowledge, survey), survey.sample.frame
     if len(columns) < 2:
         return []
-    frames = [survey.sample.frame for survey in surveys]
+    thinned = frame.gather_every(-(-frame.height // SEARCH_ROWS))
+    with hired(replace(resources, cluster=None)) as workers:
+        counter = counter_in_memory(thinned, columns, knowledge.settings.weight, workers)
+        return notable_rules(counter, _query(knowledge, counter, resources))
+
+
+def _changed_rules(
+    old: Knowledge, batch: Survey, shifted: list[str], resources: Resources
+) -> list[ChangedRule]:
+    """Compare the two samples under the old words."""
+    columns = _filled(old, old.survey, batch)
+    if len(columns) < 2:
+        return []
+    frames = [old.survey.sample.frame, batch.sample.frame]
     gaps = [name for name in columns if any(frame[name].null_count() for frame in frames)]
     mapped = [
         _mapped_back(frames[1][name], before, after)
@@ -102,20 +140,12 @@ def _changed_rules(
         and isinstance(after := batch.columns[name], Summary)
     ]
     frames += [frames[1].with_columns(mapped)] * bool(mapped)
+    arrivals, weight = _notable(old, batch, resources), old.settings.weight
     with hired(replace(resources, cluster=None)) as workers:
-        counters = [counter_in_memory(f, columns, settings.weight, workers, gaps) for f in frames]
-        items = counters[0].items
-        query = query_of(items, Thresholds(), resources)
-        if settings.target in columns:
-            targets = items.is_word & (items.column == list(columns).index(settings.target))
-            query = replace(
-                query,
-                conclusions=targets,
-                conditions=items.is_word & ~targets,
-                required=(np.flatnonzero(targets),),
-            )
+        counters = [counter_in_memory(frame, columns, weight, workers, gaps) for frame in frames]
+        query = _query(old, counters[0], resources)
         worth = old.survey.effective_share, batch.effective_share
-        return changed_rules(counters[0], counters[1], counters[-1], query, worth)
+        return changed_rules(old.watched or [], arrivals, counters, query, worth)
 
 
 def _mapped_back(cells: pl.Series, before: Summary, after: Summary) -> pl.Series:

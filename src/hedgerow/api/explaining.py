@@ -56,7 +56,7 @@ def explain(
         labels = parse_rule(rule, found)
         columns = {label.column: found[label.column] for label in labels}
         counter = run.table.counter(columns, run.knowledge.settings.weight)
-        numbered = np.array([[counter.items.number[label] for label in labels]], np.int32)
+        numbered = counter.items.rules_of([labels], len(labels))
         scored = _scored(counter, np.vstack([numbered, _finer(counter, numbered[0])]), code, True)
         scored = replace(
             scored,

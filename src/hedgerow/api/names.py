@@ -8,6 +8,9 @@ from hedgerow.errors import HedgerowError, unknown
 from hedgerow.model.rules import Label
 from hedgerow.model.words import Partition, Vocabulary
 
+Choice = tuple[str, str | None]
+"""A column, and perhaps one of its words."""
+
 _IS = re.compile(r"\s+is\s+|\s*=\s*", re.IGNORECASE)
 _AND = re.compile(r"\s+(?:and|&)\s+", re.IGNORECASE)
 _THEN = re.compile(r"\s*(?:=>|⇒|->)\s*|\s+then\s+", re.IGNORECASE)
@@ -32,7 +35,7 @@ def column_list(names: Iterable[str], columns: Collection[str]) -> list[str]:
     return found
 
 
-def column_and_word(text: str, columns: Collection[str]) -> tuple[str, str | None]:
+def column_and_word(text: str, columns: Collection[str]) -> Choice:
     """Read "COLUMN", "COLUMN is WORD" or "COLUMN=WORD"."""
     if column := find_column(text, columns):
         return column, None

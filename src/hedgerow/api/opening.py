@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hedgerow.api.baskets import BasketTable
-from hedgerow.api.names import column_and_word, column_list, find_column
+from hedgerow.api.names import Choice, column_and_word, column_list, find_column
 from hedgerow.api.options import Scope, settings_of, split
 from hedgerow.api.table import Table, View
 from hedgerow.api.workers import Resources, hired
@@ -28,8 +28,8 @@ class Opened:
     table: Table | BasketTable
     knowledge: Knowledge
     """Empty but for the settings and the given words."""
-    target_word: str | None
-    required: list[tuple[str, str | None]]
+    target: Choice | None
+    required: list[Choice]
     resources: Resources
     inputs: tuple[Path, ...]
     notices: list[str]
@@ -92,14 +92,10 @@ def opened(
         else:
             names = _spelt(source.columns, [*known, *given.columns])
 
-        target, word = (
-            column_and_word(str(settings.target), names)
-            if settings.target is not None
-            else (None, None)
-        )
+        target = None if settings.target is None else column_and_word(str(settings.target), names)
         required = [column_and_word(text, names) for text in require]
         weight = column_list([str(settings.weight)], names)[0] if settings.weight else None
-        needed = [name for name in (target, weight, *(column for column, _ in required)) if name]
+        needed = [choice[0] for choice in (target, *required, weight and (weight,)) if choice]
         included = column_list(only or scope.include, names)
         excluded = column_list(scope.exclude, names)
         if clash := set(needed) & set(excluded):
@@ -122,7 +118,7 @@ def opened(
             frozenset(name for name, partition in columns.items() if partition.crisp),
         )
         knowledge = Knowledge(
-            replace(settings, target=target, weight=weight),
+            replace(settings, target=target[0] if target else None, weight=weight),
             insisted=frozenset([*needed, *included, *options.numbers, *options.categories]),
         ).with_words(columns)
         yield Opened(
@@ -130,7 +126,7 @@ def opened(
             if baskets
             else Table(source, workers, resources.working_bytes, view),
             knowledge,
-            word,
+            target,
             required,
             resources,
             source.files,

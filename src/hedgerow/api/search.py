@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hedgerow.api.names import label_of, usable
 from hedgerow.api.opening import Opened, opened
 from hedgerow.api.options import Thresholds, split
+from hedgerow.api.queries import narrowed, query_of
 from hedgerow.api.results import Itemsets, Rules, Words, public
 from hedgerow.api.table import Table
 from hedgerow.api.workers import Resources, hired
@@ -23,11 +23,7 @@ from hedgerow.mining.items import Items
 from hedgerow.mining.query import Query
 from hedgerow.mining.selection import best_rules
 from hedgerow.model.phrases import counted
-from hedgerow.model.words import Vocabulary
 from hedgerow.tables import ReadOptions, open_source
-
-LEAST_SEARCH_BYTES = 64 << 20
-MAX_REQUIRED = 16
 
 
 def read_table(table: Any, **options: Any) -> pl.DataFrame:
@@ -82,7 +78,7 @@ def mine(
 
     >>> table = {"a": [0, 0, 10, 10] * 25, "b": [0, 10] * 50, "y": [0, 0, 10, 10] * 25}
     >>> mine(table, target="y").sentences()
-    ['a is low => y is low', 'a is high => y is high']
+    ['a is high => y is high', 'a is low => y is low']
     """
     wanted = Thresholds(
         all_rules,
@@ -97,7 +93,8 @@ def mine(
     with opened(table, words, options | {"target": target}, wanted.require) as run:
         found = run.learn()
         counter = run.table.counter(found.columns, run.knowledge.settings.weight)
-        query = _narrowed(query_of(counter.items, wanted, run.resources), counter.items, run, found)
+        query = query_of(counter.items, wanted, run.resources)
+        query = narrowed(query, counter.items, found, run.target, run.required)
         rules = (every_rule if all_rules else best_rules)(counter, query)
         learning = run.knowledge.settings
         settings = {
@@ -177,50 +174,6 @@ def itemsets(
         sets, cut = frequent_itemsets(counter, query)
         notices = (*found.notices, *_passes(run, counter), *([cut] if cut else []))
         return Itemsets(sets, public(Words, found, run.inputs), not cut, notices, run.inputs)
-
-
-def query_of(items: Items, wanted: Thresholds, resources: Resources) -> Query:
-    """Fill in the defaults of the search."""
-    support, confidence, length = (0.1, 0.8, 4) if wanted.all_rules else (0.0, 0.0, 3)
-    length = wanted.max_length or max(length, len(wanted.require) + 2)
-    return Query(
-        items.is_word,
-        items.is_word,
-        min_support=float(wanted.min_support or support),
-        min_confidence=float(
-            confidence if wanted.min_confidence is None else wanted.min_confidence
-        ),
-        max_length=int(min(length, max(len(np.unique(items.column)) - 1, 2))),
-        tnorm=TNORMS.index(wanted.tnorm),
-        top=int(wanted.top or Query.top),
-        max_rules=wanted.max_rules,
-        memory=max(resources.working_bytes, LEAST_SEARCH_BYTES),
-    )
-
-
-def _narrowed(query: Query, items: Items, run: Opened, words: Vocabulary) -> Query:
-    """Let the target and the required conditions limit the items and itemsets of a search."""
-
-    def chosen(column: str, word: str | None) -> np.ndarray:
-        names = [word] if word else usable(column, words).names
-        return np.array([items.number[label_of(column, name, words)] for name in names])
-
-    target = run.knowledge.settings.target
-    groups = [chosen(target, run.target_word)] if target else []
-    groups += [chosen(*condition) for condition in run.required]
-    if len({items.column[group[0]] for group in groups}) < len(groups):
-        raise HedgerowError("--target and each --require must name different columns.")
-    if len(run.required) >= min(query.max_length, MAX_REQUIRED):
-        raise HedgerowError("With so many required conditions, no rule fits within --max-length.")
-    free = items.is_word & ~np.isin(items.column, [items.column[group[0]] for group in groups])
-    conditions, conclusions = free.copy(), free & (not target)
-    for at, group in enumerate(groups):
-        (conclusions if target and not at else conditions)[group] = True
-    if not conditions.any() or not conclusions.any():
-        raise HedgerowError(
-            "A rule needs a condition and a conclusion, and no column is left for one."
-        )
-    return replace(query, conditions=conditions, conclusions=conclusions, required=tuple(groups))
 
 
 def _passes(run: Opened, counter: Counter) -> list[str]:

@@ -24,6 +24,8 @@ COPIES = 5
 """A table is held in memory if this many copies of it fit: its text, its cells and their codes."""
 SHARD_BYTES = 32 << 20
 SLICE_CELLS = 2_500_000
+THREADED_ROWS = 20_000
+"""From here on, a table of one part shares its columns among the threads."""
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,10 @@ class Table:
         """Summarise and sample the rows, in one pass."""
         settings = knowledge.settings
         dates = {name for name, own in self.view.names.items() if own in self.source.dates}
-        seed = settings.seed, knowledge.survey.rows
-        job = partial(_survey, seed, settings.weight, dates, fingerprinted)
+        describe = partial(Survey.of, weight=settings.weight, dates=dates)
+        if self.frame is not None and len(self.parts) == 1 and self.frame.height > THREADED_ROWS:
+            describe = partial(describe, each_column=self.workers.executor.map)
+        job = partial(_survey, describe, (settings.seed, knowledge.survey.rows), fingerprinted)
         self.surveyed = reduce(Survey.merge, self.each(job, "Reading"))
         if not self.surveyed.rows:
             raise HedgerowError("The table has no rows.")
@@ -150,14 +154,13 @@ def _on_frame(view: View, job: Callable[..., Any], numbered: tuple[int, Any]) ->
 
 
 def _survey(
+    describe: Callable[..., Survey],
     seed: tuple[int, int],
-    weight: str | None,
-    dates: set[str],
     fingerprinted: bool,
     frame: pl.DataFrame,
     number: int,
 ) -> Survey:
-    survey = Survey.of(frame, (*seed, number), weight, dates)
+    survey = describe(frame, (*seed, number))
     return replace(survey, fingerprint=Fingerprint.of(frame)) if fingerprinted else survey
 
 

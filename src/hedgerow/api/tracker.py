@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from hedgerow.api.drift import check_kinds, compare
+from hedgerow.api.drift import check_kinds, compare, watching
 from hedgerow.api.opening import check_usable, load_words, opened
 from hedgerow.api.options import Scope, settings_of, split, texts
 from hedgerow.api.results import Changes, Words, public
@@ -141,6 +141,8 @@ class Tracker:
                     f"{target} was updated since this tracker read it, and saving would lose that "
                     "update. Load it again and repeat yours, or use Tracker.editing."
                 )
+            resources = Resources(**split(self._options, Resources, ReadOptions)[0])
+            self._state = replace(self._state, knowledge=watching(self._state.knowledge, resources))
             write_state(self._state, target)
             self._stored[target.resolve()] = self._state.revision
 

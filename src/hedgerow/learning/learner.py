@@ -13,6 +13,7 @@ from hedgerow.learning.roles import MAX_CATEGORIES, categories, why_unusable
 from hedgerow.learning.survey import Survey
 from hedgerow.learning.task import Memory, Settings, Task
 from hedgerow.model.phrases import counted, listed
+from hedgerow.model.rules import Label
 from hedgerow.model.summary import Summary, Tally
 from hedgerow.model.words import Partition, Vocabulary
 
@@ -34,11 +35,14 @@ class Knowledge:
     """Columns that the user asked for, however like an id they look."""
     rows_unseen: int = 0
     """Rows that have come since the words were last looked at."""
+    watched: list[list[Label]] | None = None
+    """The history's notable rules, the conclusion last. None once they are out of date."""
 
     def with_words(self, given: Mapping[str, Partition]) -> Self:
         """Put the user's words in place of those of some columns."""
         words = replace(self.words, columns=self.words.columns | dict(given))
-        return replace(self, words=words, given=self.given | set(given))
+        watched = None if given else self.watched
+        return replace(self, words=words, given=self.given | set(given), watched=watched)
 
     def learn(self, batch: Survey, shifted: Collection[str] = (), fade: float = 1.0) -> Self:
         """Add a batch, after letting the history count `fade` times as much."""
@@ -93,7 +97,10 @@ class Knowledge:
         )
         memory = self.memory | {name: fit.memory for name, fit in fits.items() if fit.memory}
         unseen = 0 if review or not self.survey.rows else unseen
-        return replace(self, survey=survey, words=words, memory=memory, rows_unseen=unseen)
+        watched = self.watched if unseen and columns == old else None
+        return replace(
+            self, survey=survey, words=words, memory=memory, rows_unseen=unseen, watched=watched
+        )
 
     def _due(self, name: str, batch: Survey, review: bool, shifted: Collection[str]) -> bool:
         """Say whether a column that has words should be learned again."""

@@ -87,7 +87,7 @@ class Ramps:
 def _spikes(summary: Summary, terms: int, least: float) -> tuple[list[int], set[int]]:
     """Return the spikes' places among the values, and the places that a wall stands before."""
     shares, before = summary.shares, summary.cumulative
-    padded = np.pad(shares, 1)
+    padded = np.concatenate([[0], shares, [0]])
     towering = shares >= SPIKE_HEIGHT * np.maximum(padded[:-2], padded[2:])
     towering &= shares >= 2 * np.sort(padded)[-3]  # not just one of many round numbers
     heavy = (shares >= SPIKE_SHARE) & (shares * summary.known >= 4.5)

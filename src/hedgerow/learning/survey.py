@@ -1,7 +1,8 @@
 """What one pass over the rows leaves for learning: a summary of each column, and a sample."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import log
 
 import numpy as np
@@ -61,22 +62,21 @@ class Survey:
         seed: Sequence[int],
         weight: str | None = None,
         dates: Collection[str] = (),
+        each_column: Callable[..., Iterable[Summary | Tally]] = map,
     ) -> "Survey":
         """Survey one frame. Frames that will be merged need different seeds."""
-        weights = weights_of(frame, weight)
-        columns: dict[str, Summary | Tally] = {}
-        unusable = {}
+        weights, usable, unusable = weights_of(frame, weight), {}, {}
         for cells in frame.iter_columns():
             if cells.name == weight:
                 unusable[cells.name] = "the weights"
             elif cells.name in dates or cells.dtype.is_temporal():
                 unusable[cells.name] = "dates or times"
-            elif cells.dtype.is_numeric() or cells.dtype == pl.Null:
-                columns[cells.name] = Summary.of(cells.cast(pl.Float64).to_numpy(), weights)
-            elif cells.dtype in (pl.String, pl.Boolean):
-                columns[cells.name] = _tally(cells, weights)
+            elif cells.dtype.is_numeric() or cells.dtype in (pl.Null, pl.String, pl.Boolean):
+                usable[cells.name] = cells
             else:
                 unusable[cells.name] = "neither numbers nor categories"
+        summaries = each_column(partial(_summarise, weights), usable.values())
+        columns = dict(zip(usable, summaries, strict=True))
         kept = [name for name in frame.columns if name in columns or name == weight]
         keys = np.log(np.random.default_rng(seed).standard_exponential(frame.height))
         each = np.ones(frame.height) if weights is None else weights
@@ -124,7 +124,9 @@ class Survey:
         return min(self.weight**2 / (self.squared_weight or 1) / rows, 1.0)
 
 
-def _tally(cells: pl.Series, weights: np.ndarray | None) -> Tally:
+def _summarise(weights: np.ndarray | None, cells: pl.Series) -> Summary | Tally:
+    if cells.dtype not in (pl.String, pl.Boolean):
+        return Summary.of(cells.cast(pl.Float64).to_numpy(), weights)
     known = pl.DataFrame({"value": cells, "weight": 1.0 if weights is None else weights})
     totals = known.drop_nulls().group_by("value").sum().sort("value")
     counts: dict[str, float] = {}

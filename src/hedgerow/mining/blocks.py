@@ -15,7 +15,7 @@ from hedgerow.jit import kernel
 from hedgerow.mining.counting import ALIGNMENT, LANES
 from hedgerow.model.membership import fill_degrees
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 19
 MIN_CHUNK_ROWS = 1024
 
 
@@ -121,5 +121,5 @@ def _copy_degrees(rows: np.ndarray, places: np.ndarray, out: np.ndarray) -> bool
 def spans(rows: int) -> list[slice]:
     """Cut rows into blocks for the threads. No thread count changes the cuts, so none a sum."""
     size = min(max(rows // 32, 8192), 131_072)
-    count = 1 if rows < 2048 else 4 * -(-rows // (4 * size))
+    count = 1 if rows <= 4096 else 4 * -(-rows // (4 * size))
     return [slice(rows * k // count, rows * (k + 1) // count) for k in range(count)]

@@ -6,6 +6,7 @@ differ once shifted columns are mapped back onto their old distribution, so that
 not reported as a change of rule.
 """
 
+from collections.abc import Sequence
 from math import log
 
 import numpy as np
@@ -19,7 +20,7 @@ from hedgerow.mining.selection import Search
 from hedgerow.mining.significance import SHAPES_PER_WORD, bennett, log_search_size
 from hedgerow.model.changes import ChangedRule
 from hedgerow.model.measures import Counts, base_rate, cells, confidence, ratio
-from hedgerow.model.rules import RuleSet
+from hedgerow.model.rules import Label, RuleSet
 
 LEVEL = 0.02
 LEAST_CHANGE = 0.05
@@ -32,14 +33,23 @@ WATCHED_PAIRS = 200
 
 
 def changed_rules(
-    old: Counter, new: Counter, realigned: Counter, query: Query, worth: tuple[float, float]
+    watched: list[list[Label]],
+    arrivals: list[list[Label]],
+    counters: Sequence[Counter],
+    query: Query,
+    worth: tuple[float, float],
 ) -> list[ChangedRule]:
-    """Compare the notable rules of each side. `worth` is what an old and a new row count for."""
-    watched, arrivals = _notable(old, query), _notable(new, query)
-    rules, place = np.unique(np.vstack([watched, arrivals]), axis=0, return_inverse=True)
+    """Compare the notable rules of the old rows and of the new.
+
+    The `counters` are over the old rows, the new, and last the new mapped back, if any shifted.
+    `worth` is what an old and a new row count for.
+    """
+    old, new, realigned = counters[0], counters[1], counters[-1]
+    numbered = [old.items.rules_of(some, query.max_length) for some in (watched, arrivals)]
+    rules, place = np.unique(np.vstack(numbered), axis=0, return_inverse=True)
     if not len(rules):
         return []
-    was_watched = np.isin(np.arange(len(rules)), place.ravel()[: len(watched)])
+    was_watched = np.isin(np.arange(len(rules)), place.ravel()[: len(numbered[0])])
     before = Counts(*np.multiply(count_rules(old, rules, PRODUCT), worth[0]))
     after = aligned = Counts(*np.multiply(count_rules(new, rules, PRODUCT), worth[1]))
     if realigned is not new:
@@ -79,15 +89,16 @@ def changed_rules(
     ]
 
 
-def _notable(counter: Counter, query: Query) -> np.ndarray:
+def notable_rules(counter: Counter, query: Query) -> list[list[Label]]:
     """Return the rules that the default search would try first, and the best of one condition."""
     search = Search(counter, query)
     picker, _ = search.candidates(search.first_floor(), guessing=True)
     if picker is None:
-        return np.empty((0, query.max_length), np.int32)
+        return []
     rules = picker.candidates.rules
     pairs = np.flatnonzero((rules != ALWAYS).sum(axis=1) == 2)[:WATCHED_PAIRS]
-    return rules[np.union1d(pairs, picker.pick(np.ones(len(rules), bool))[0])]
+    notable = rules[np.union1d(pairs, picker.pick(np.ones(len(rules), bool))[0])].tolist()
+    return [[counter.items.labels[item] for item in rule if item != ALWAYS] for rule in notable]
 
 
 def _log_odds(counts: Counts) -> tuple[np.ndarray, np.ndarray]:

@@ -80,3 +80,11 @@ class Items:
     @cached_property
     def number(self) -> dict[Label, int]:
         return {label: item for item, label in enumerate(self.labels)}
+
+    def rules_of(self, rules: list[list[Label]], width: int) -> np.ndarray:
+        """Return those rules whose words are all here as rows of items, the conclusion last."""
+        found = [
+            [self.number[w] for w in rule] for rule in rules if set(rule) <= self.number.keys()
+        ]
+        padded = [[*rule[:-1], *[ALWAYS] * (width - len(rule)), rule[-1]] for rule in found]
+        return np.array(padded, np.int32).reshape(-1, width)

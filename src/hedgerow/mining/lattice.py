@@ -4,6 +4,7 @@ A candidate is counted only if all of its subsets are frequent. Since counts add
 same steps serve a table in memory, on disk or on a cluster, and miss nothing.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ class Lattice:
         self.place[self.order] = np.arange(len(used))
         self._needs = needs[self.order]
         self._keys: dict[int, np.ndarray] = {}
-        self.has_gaps = not items.is_word[self.order].all()
+        self._gapped = items.known[self.order] != ALWAYS
         nothing = np.empty((1, 0), np.int32)
         places = np.arange(len(used), dtype=np.int32)[:, None]
         self.levels = [
@@ -107,11 +108,12 @@ class Lattice:
         for gone, position in enumerate(sorted(dropped, reverse=True)):
             rest = self.levels[length - gone].subsets[:, position][rest]
         counts = self.levels[length - len(dropped)].counts[rest]
-        if self.has_gaps:
-            itemsets = self.order[level.places[at]]
+        if self._gapped.any():
+            columns = (self._gapped[level.places[:, position][at]] for position in dropped)
+            gapped = np.flatnonzero(reduce(np.logical_or, columns))
+            itemsets = self.order[level.places[at[gapped]]]
             itemsets[:, dropped] = self.items.known[itemsets[:, dropped]]
-            gapped = np.flatnonzero((itemsets[:, dropped] != ALWAYS).any(axis=1))
-            counts[gapped] = self.count_of(itemsets[gapped])
+            counts[gapped] = self.count_of(itemsets)
         return counts
 
     def rules_at(self, length: int, position: int, span: slice = slice(None)) -> np.ndarray:

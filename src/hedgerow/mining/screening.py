@@ -66,10 +66,14 @@ def _screen(
     others = [other for other in range(length) if other != position]
 
     at = lattice.rules_at(length, position, span)
+    both, overall = level.counts[at], base_rates[lattice.order][level.places[:, position][at]]
+    # A score is at most support times log lift, and lift at most 1 over the base rate.
+    kept = both * -np.log(overall) >= floor * rows
+    at, both, overall = at[kept], both[kept], overall[kept]
     covered = lattice.without(length, at, (position,))
-    confidence = np.minimum(level.counts[at] / covered, 1)
-    overall = base_rates[lattice.order][level.places[:, position][at]]
+    confidence = np.minimum(both / covered, 1)
     kept = _raises_odds(confidence, overall, ODDS_ALONE)
+    kept &= both * np.log(confidence / overall) >= floor * rows
     if query.tnorm == PRODUCT:
         kept &= confidence >= query.min_confidence * (1 - 2 * SLACK)
     at, covered, confidence, overall = (x[kept] for x in (at, covered, confidence, overall))

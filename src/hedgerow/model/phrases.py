@@ -13,13 +13,13 @@ def number(value: float) -> str:
     return f"{value + 0.0:,.14g}" if abs(value) >= 10_000 else f"{value + 0.0:.14g}"
 
 
-def percent(share: float) -> str:
-    """Write a share as a percentage that never rounds to 0% or 100% unless it is that."""
+def percent(share: float, least_digits: int = 0) -> str:
+    """Write a share as a percentage, with more digits, up to two, the nearer it is to 0 or 1."""
     if share != share:
         return "n/a"
     nearest_end = min(abs(share), abs(1 - share))
     digits = 0 if nearest_end >= 0.095 or nearest_end < 5e-5 else 1 if nearest_end >= 0.001 else 2
-    return f"{share:z.{digits}%}"
+    return f"{share:z.{max(digits, least_digits)}%}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -135,13 +135,13 @@ class RuleSet:
 
     def records(self) -> list[dict[str, Any]]:
         """Return one dict a rule. An infinite or undefined measure is None, as JSON needs."""
-        names, labels = self.measure_names, self.labels
+        names, labels = self.measure_names, [label._asdict() for label in self.labels]
         columns = [_finite(self.measure(name)) for name in names]
         records = [
             {
                 "id": rule_id,
-                "if": [labels[item]._asdict() for item in conditions if item != NO_ITEM],
-                "then": labels[conclusion]._asdict(),
+                "if": [labels[item].copy() for item in conditions if item != NO_ITEM],
+                "then": labels[conclusion].copy(),
                 **dict(zip(names, measures, strict=True)),
             }
             for rule_id, conditions, conclusion, *measures in zip(

@@ -111,10 +111,10 @@ def _capped(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndar
     through = np.cumsum(counts)
     width = through[-1] / (CAPACITY - 4)
     before = through - counts
-    cuts = np.searchsorted(before, np.arange(CAPACITY - 4) * width)
-    heavy = np.flatnonzero(counts >= 2 * width)
-    starts = np.unique(np.concatenate([cuts, heavy, [1, len(values) - 1]]))
-    starts = starts[starts < len(values)]
+    cell = (before / width).astype(np.int32)
+    begins = np.append(True, cell[1:] != cell[:-1]) | (counts >= 2 * width)
+    begins[[1, -1]] = True
+    starts = np.flatnonzero(begins)
     sums = np.add.reduceat(counts, starts)
     medians = np.searchsorted(through, before[starts] + sums / 2)
     return values[np.clip(medians, starts, np.append(starts[1:], len(values)) - 1)], sums

@@ -86,10 +86,12 @@ def rule_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
 def _evidence(record: dict) -> str:
     if record["confidence"] is None:
         return "no row meets the conditions"
-    low, high, p_value = record["confidence_low"], record["confidence_high"], record["p_value"]
-    lift = "" if record["lift"] is None else f"lift {record['lift']:.3g}; "
+    shares = [record[f"confidence{end}"] for end in ("", "_low", "_high")]
+    sure, low, high = (percent(share, int(shares[2] - shares[1] < 0.03)) for share in shares)
+    p_value = record["p_value"]
+    lift = "" if record["lift"] is None else f"lift {record['lift']:.2f}; "
     return (
-        f"confidence {percent(record['confidence'])} ({percent(low)} to {percent(high)}), "
+        f"confidence {sure} ({low} to {high}), "
         f"usually {percent(record['base_rate'])}; {lift}support {percent(record['support'])}; "
         + ("p < 1e-12" if p_value < 1e-12 else f"p = {p_value:.2g}")
     )

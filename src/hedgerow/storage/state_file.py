@@ -16,6 +16,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.survey import Sample, Survey
 from hedgerow.learning.task import Settings
+from hedgerow.model.rules import Label
 from hedgerow.model.summary import Summary, Tally
 from hedgerow.storage.files import replacing
 from hedgerow.storage.words_file import parse_words
@@ -72,6 +73,7 @@ def write_state(state: State, path: Path) -> None:
         "given": sorted(knowledge.given),
         "insisted": sorted(knowledge.insisted),
         "rows_unseen": knowledge.rows_unseen,
+        "watched": knowledge.watched,
         "totals": {name: getattr(survey, name) for name in _TOTALS},
         "columns": {name: _describe(column) for name, column in survey.columns.items()},
     }
@@ -144,5 +146,6 @@ def _parse(content: dict[str, Any], archive: zipfile.ZipFile) -> State:
         frozenset(content["given"]),
         frozenset(content["insisted"]),
         content["rows_unseen"],
+        [[Label(*word) for word in rule] for rule in content["watched"]],
     )
     return State(knowledge, content["half_life"], content["options"], tuple(content["batches"]))

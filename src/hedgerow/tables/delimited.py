@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice, zip_longest
 
 import polars as pl
 
@@ -168,9 +168,9 @@ def _find_end(
     raw = file.read(offset, length).rstrip(b"\x1a\r\n").split(b"\n")
     ends = list(accumulate((len(line) + 1 for line in raw), initial=offset))
     filler = b" \t\r" + separator.encode()
-    numbers = [n for n in range(offset > start, len(raw)) if raw[n].strip(filler)]
+    filled = (n for n in reversed(range(offset > start, len(raw))) if raw[n].strip(filler))
     rows = []
-    for number in numbers[-_TAIL_LINES - (options.footer or 0) :]:
+    for number in sorted(islice(filled, _TAIL_LINES + (options.footer or 0))):
         line = raw[number].decode(errors="replace")
         cells = [cell.strip() for cell in dialect.split_cells(line, separator)]
         if any(cells) or line.count('"') % 2:
@@ -213,9 +213,11 @@ def _sampled(text: TextRange) -> Part:
         for _, cells in dialect.records(lines, text.separator):
             # A window may open inside a quoted cell, which shows as rows of the wrong width.
             if number == 0 or len(cells) >= width or text.short_rows == "allow":
-                rows.append(cells + [""] * (width - len(cells)))
-    rows = [row for row in rows if tuple(row[:width]) != text.columns]
-    sample = {name: [row[column] for row in rows] for column, name in enumerate(text.columns)}
+                rows.append(cells)
+    names = list(text.columns)
+    rows = [row for row in rows if row[:width] != names]
+    columns = islice(zip_longest(names, *rows, fillvalue=""), width)
+    sample = {name: cells for name, *cells in columns}
     row_bytes = sum(map(_cell_bytes, sample.values()))
     growth = row_bytes * len(rows) / sampled_bytes if rows else 1.0
 

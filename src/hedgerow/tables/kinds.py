@@ -79,7 +79,7 @@ class Sample:
             return Kind.CATEGORY, "codes"
         if self._all_match(_COMPACT_DATES):
             return Kind.DATE, "compact dates"
-        if self._all_match(_PLAIN):
+        if self.plain or self._all_match(_PLAIN):
             return Kind.NUMBER, None
         if self._share(cell for cell in self.judged if cell.lower() in TRUTHS) > 1 - _STRAY_SHARE:
             return Kind.BOOLEAN, None
