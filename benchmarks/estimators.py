@@ -1,12 +1,5 @@
-"""Score a linear model on hedgerow's features, beside `KBinsDiscretizer` with as many bins.
+"""Score a linear model on hedgerow's features, beside `KBinsDiscretizer` with as many bins."""
 
-Usage: python benchmarks/estimators.py DATA, a folder that holds the five tables.
-
-Each score is the mean of five shuffled folds over a table's numeric columns: R² of ridge
-regression, or ROC AUC of logistic regression. Every transformer is fitted within its fold.
-"""
-
-import sys
 import warnings
 from pathlib import Path
 
@@ -74,7 +67,3 @@ def main(data: Path) -> None:
             all(row["Fuzzy"] > row[f"KBins {way}"] for way in rivals) for row in results.values()
         )
         print(f"FuzzyDiscretizer beats KBins ({', '.join(rivals)}) on {wins} of {len(results)}.")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -102,9 +102,9 @@ def compare(baseline: dict[str, Any], cases: list[Any], peers: bool) -> None:
         times = seconds(two, one)
         speedups.append(np.divide(case.nuggets * base, times))
         print(
-            f"  {case.table:17}{case.levels!s:10}{case.tnorm:8}{len(rules):8,} rules {times[0]:6.3f} s"
-            f" {peak_megabytes(two):4.0f} MB; baseline x{base / times[0]:.0f}; nuggets"
-            f" x{speedups[-1][0]:.1f}, on one thread x{speedups[-1][1]:.1f};"
+            f"  {case.table:17}{case.levels!s:10}{case.tnorm:8}{len(rules):8,} rules"
+            f" {times[0]:6.3f} s {peak_megabytes(two):4.0f} MB; baseline x{base / times[0]:.0f};"
+            f" nuggets x{speedups[-1][0]:.1f}, on one thread x{speedups[-1][1]:.1f};"
             f" errors {support:.0e}, {confidence:.0e}"
             + "".join(in_r(package, degrees, columns, case) for package in R_CALLS if peers)
         )

@@ -58,7 +58,8 @@ def against_pami(table: Path, folder: Path) -> None:
     ]
     ours, theirs = best(mine, ["-c", PAMI, folder / "pami.txt"], repeats=1)
     print(
-        f"Fuzzy itemsets of {table.name} at support 0.1: {ours:.2f} s, x{theirs / ours:.1f} PAMI's FFIMiner"
+        f"Fuzzy itemsets of {table.name} at support 0.1: {ours:.2f} s, x{theirs / ours:.1f} "
+        f"PAMI's FFIMiner"
     )
 
 
@@ -73,7 +74,8 @@ def main(data: Path) -> None:
                 mine, [*mine, "--max-length", 4], ["-c", USUAL, table], repeats=2
             )
             print(
-                f"{table.name}: {ours:.2f} s, x{usual / ours:.1f} the usual script; at length 4, x{usual / longer:.1f}"
+                f"{table.name}: {ours:.2f} s, x{usual / ours:.1f} the usual script; at length 4, "
+                f"x{usual / longer:.1f}"
             )
 
         (folder / "bare.py").write_text(BARE)
@@ -82,7 +84,8 @@ def main(data: Path) -> None:
             mine, [folder / "bare.py"], ["-m", "hedgerow", "--help"], repeats=9
         )
         print(
-            f"A bare process takes {bare:.2f} s. Penguins take {ours / bare:.2f} of it, and --help {helping / bare:.2f}"
+            f"A bare process takes {bare:.2f} s. Penguins take {ours / bare:.2f} of it, and "
+            f"--help {helping / bare:.2f}"
         )
         first = process(*mine, NUMBA_CACHE_DIR=str(folder / "cache")).seconds
         print(

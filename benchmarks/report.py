@@ -1,10 +1,6 @@
-"""Measure a report of 100,000 rules: its size, and the time to write, open and use it.
-
-Usage: python benchmarks/report.py DATA, a folder that holds census.csv. It needs `chromium`.
-"""
+"""Measure a report of 100,000 rules: its size, and the time to write, open and use it."""
 
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -57,7 +53,3 @@ def main(data: Path) -> None:
         browser.close()
     for step in visits[0]:
         print(f"{step}: {sorted(times[step] for times in visits)[REPEATS // 2]:.2f} s")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

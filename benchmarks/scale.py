@@ -35,8 +35,10 @@ def streaming(census: pl.DataFrame, folder: Path) -> None:
         large.unlink()
         whole = mined(small, "--memory", "8GB")
         print(
-            f"  That is {runs[1].seconds / runs[0].seconds:.1f} times the time of a tenth of the rows, which "
-            f"streamed take {runs[0].seconds / whole.seconds:.2f} times their {whole.seconds:.1f} s in memory"
+            f"  That is {runs[1].seconds / runs[0].seconds:.1f} times the time of a tenth of the "
+            f"rows, which "
+            f"streamed take {runs[0].seconds / whole.seconds:.2f} times their {whole.seconds:.1f} "
+            f"s in memory"
         )
 
 
@@ -57,7 +59,8 @@ def workers(path: Path) -> None:
         ):
             times += seconds(partial(hedgerow.mine, path, cluster=client), repeats=2)
     print(
-        f"20,000,000 rows on one worker: {times[0]:.1f} s; two are {times[0] / times[1]:.2f} times as fast"
+        f"20,000,000 rows on one worker: {times[0]:.1f} s; two are {times[0] / times[1]:.2f} "
+        f"times as fast"
     )
 
 

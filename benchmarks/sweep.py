@@ -1,4 +1,4 @@
-"""Every feature on tables of every shape, and how its time and memory grow with ten times the rows."""
+"""Every feature on tables of every shape, and how it grows with ten times the rows."""
 
 import copy
 import tempfile

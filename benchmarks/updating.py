@@ -52,7 +52,8 @@ def cost_of_a_batch(census: pl.DataFrame, folder: Path) -> None:
         tracker.save(state := folder / f"{rows}.state")
         size = state.stat().st_size / 1e6
         print(
-            f"Batches of {rows:,} rows: the 100th takes {last / fifth:.2f} of the 5th; state {size:.1f} MB"
+            f"Batches of {rows:,} rows: the 100th takes {last / fifth:.2f} of the 5th; state "
+            f"{size:.1f} MB"
         )
 
 
@@ -74,7 +75,8 @@ def against_learning_again(census: pl.DataFrame, folder: Path) -> None:
         learn(old, state="old.state")
         again, adding = seconds(lambda o=old, n=new: learn(o, n, state="all.state"), update)
         print(
-            f"Adding 1% to 5 million rows ({suffix}): {adding:.3f} s, {again / adding:.1f} times as fast as learning again"
+            f"Adding 1% to 5 million rows ({suffix}): {adding:.3f} s, {again / adding:.1f} times "
+            f"as fast as learning again"
         )
 
 

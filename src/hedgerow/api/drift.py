@@ -26,7 +26,7 @@ SEARCH_ROWS = 4096
 """Of a sample, for finding the rules that are worth comparing on all of it."""
 
 
-def check_kinds(old: Knowledge, batch: Survey) -> None:
+def _check_kinds(old: Knowledge, batch: Survey) -> None:
     """Refuse a batch in which a column has become another kind of thing."""
     for name, before in old.survey.columns.items():
         after = batch.columns.get(name)
@@ -59,6 +59,7 @@ def compare(
         new = old.learn(batch)
         first = ChangeSet(Vocabulary({}), new.words, batch.rows, batch.rows)
         return new, replace(first, notices=new.words.notices)
+    _check_kinds(old, batch)
     old = watching(old, resources)
     shared = [n for n in old.words.columns if n in batch.columns and n in history.columns]
     shifted = shifts(history, batch, shared)

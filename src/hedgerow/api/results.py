@@ -83,7 +83,7 @@ class Words(Vocabulary):
         return words_html(self)
 
     def __repr__(self) -> str:
-        return text.as_text(text.word_lines(self, SHOWN))
+        return text.joined(text.word_lines(self, SHOWN))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -196,7 +196,7 @@ class Rules(RuleSet):
         return rules_html(self)
 
     def __repr__(self) -> str:
-        return text.as_text(iter([*text.rule_lines(self, SHOWN), *self.notices]))
+        return text.joined(iter([*text.rule_lines(self, SHOWN), *self.notices]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -228,7 +228,7 @@ class Changes(ChangeSet):
         return changes_html(self)
 
     def __repr__(self) -> str:
-        return text.as_text(iter([*text.change_lines(self), *self.notices]))
+        return text.joined(iter([*text.change_lines(self), *self.notices]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -256,7 +256,7 @@ class Explanation(Account):
         return account_html(self)
 
     def __repr__(self) -> str:
-        return text.as_text(text.account_lines(self))
+        return text.joined(text.account_lines(self))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -293,7 +293,7 @@ class Itemsets:
             yield f"... and {len(self) - most:,} more"
 
     def __repr__(self) -> str:
-        return text.as_text(iter([*self.lines(SHOWN), *self.notices]))
+        return text.joined(iter([*self.lines(SHOWN), *self.notices]))
 
 
 def _names(columns: tuple[Any, ...]) -> list[str]:

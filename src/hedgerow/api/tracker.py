@@ -4,11 +4,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any, Self
 
-from hedgerow.api.drift import check_kinds, compare, watching
-from hedgerow.api.opening import check_usable, load_words, opened
+from hedgerow.api.drift import compare, watching
+from hedgerow.api.opening import Opened, check_usable, load_words, opened
 from hedgerow.api.options import Scope, settings_of, split, texts
 from hedgerow.api.results import Changes, Words, public
 from hedgerow.api.table import Table
@@ -17,13 +18,14 @@ from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.task import Settings
 from hedgerow.model.phrases import listed
+from hedgerow.model.words import Vocabulary
 from hedgerow.storage.files import PathLike, destination
-from hedgerow.storage.state_file import State, locked, read_state, write_state
+from hedgerow.storage.state_file import Choices, State, locked, read_state, write_state
 from hedgerow.tables import ReadOptions
 
 REMEMBERED_BATCHES = 10_000
-_LASTING = ("missing", "not_missing")
-"""Reading options that say what the data means, and so hold for every later batch."""
+LEAST_FADE = 1e-6
+"""However short the half-life, a batch leaves the history this much weight."""
 
 
 class Tracker:
@@ -59,9 +61,12 @@ class Tracker:
     @property
     def words(self) -> Words:
         """The words as they stand."""
+        self._check_started()
+        return public(Words, self._state.knowledge.words, (*self._inputs, *self._stored))
+
+    def _check_started(self) -> None:
         if not self.rows:
             raise HedgerowError("The tracker has no words yet. Update it with a first batch.")
-        return public(Words, self._state.knowledge.words, (*self._inputs, *self._stored))
 
     def update(
         self, table: Any, *, words: Any = None, force: bool = False, **options: Any
@@ -77,63 +82,63 @@ class Tracker:
         }
         if options.get("baskets"):
             raise HedgerowError("Baskets cannot be tracked. Mine each period's baskets instead.")
-        with self._lock:
-            state, changes, inputs = self._updated(table, load_words(words), force, options)
-            self._state, self._inputs = state, inputs
-        return public(Changes, changes, (*inputs, *self._stored))
-
-    def _updated(self, table: Any, words: Any, force: bool, options: dict[str, Any]) -> tuple:
-        state, old = self._state, self._state.knowledge
-        lasting = {
-            name: list(dict.fromkeys([*state.options.get(name, ()), *texts(options.get(name, ()))]))
-            for name in _LASTING
-        }
-        if self.rows:
-            keywords = {"weight": old.settings.weight}
-            known = [*old.survey.columns, *old.survey.unusable, *state.options["ignored"]]
-        else:
-            keywords, known = self._first, []
-            words = replace(words, columns=self._given.columns | words.columns)
-        with opened(table, words, keywords | options | lasting, known=known) as run:
+        with self._lock, self._opened(table, load_words(words), options) as (run, old):
             assert isinstance(run.table, Table)
-            view, given = run.table.view, run.knowledge.words.columns
-            if self.rows:
-                old = old.with_words(given)
-                remembered = {name: state.options[name] for name in ("ignored", "only", "text")}
-                only, ignored = remembered["only"], remembered["ignored"]
-                view = view.only(
-                    [n for n in view.names if n not in ignored and (n in only or not only)]
-                )
-                run.table.view = replace(view, text=view.text | set(remembered["text"]))
-                if not set(view.names) & set(old.words.columns):
-                    raise HedgerowError(
-                        f"The batch has none of the tracked columns: {listed(old.words.columns)}."
-                    )
-            else:
-                old, seen = run.knowledge, set(view.names.values())
-                remembered = {
-                    "ignored": [name for name in run.table.source.columns if name not in seen],
-                    "only": list(view.names) if keywords.get("include") else [],
-                    "text": sorted({*view.text, *texts(options.get("categories", ()))}),
-                }
-            batch = run.table.survey(old, fingerprinted=True)
-            if (fingerprint := str(batch.fingerprint)) in state.batches and not force:
+            batch = run.table.survey(old.knowledge, fingerprinted=True)
+            if (fingerprint := str(batch.fingerprint)) in old.batches and not force:
                 raise HedgerowError(
                     "These rows were added before, so nothing was changed. "
                     "To count them twice, use --force."
                 )
-            check_kinds(old, batch)
-            fade = max(0.5 ** (batch.rows / (state.half_life or float("inf"))), 1e-6)
-            new, changes = compare(old, batch, fade, run.resources)
-            check_usable(new.words)
-            notices = (*run.table.notices, *run.notices, *changes.notices)
-        batches = (*state.batches, fingerprint)[-REMEMBERED_BATCHES:]
-        state = State(new, state.half_life, lasting | remembered, batches)
-        return state, replace(changes, notices=notices), run.inputs
+            fade = max(0.5 ** (batch.rows / (old.half_life or inf)), LEAST_FADE)
+            knowledge, changes = compare(old.knowledge, batch, fade, run.resources)
+            check_usable(knowledge.words)
+            batches = (*old.batches, fingerprint)[-REMEMBERED_BATCHES:]
+            self._state, self._inputs = (
+                replace(old, knowledge=knowledge, batches=batches),
+                run.inputs,
+            )
+        changes = replace(changes, notices=(*run.table.notices, *run.notices, *changes.notices))
+        return public(Changes, changes, (*run.inputs, *self._stored))
+
+    @contextmanager
+    def _opened(
+        self, table: Any, words: Vocabulary, options: dict[str, Any]
+    ) -> Iterator[tuple[Opened, State]]:
+        """Open a batch as the earlier ones were, and give the state with the user's latest say."""
+        knowledge, choices = self._state.knowledge, self._state.choices
+        codes = {
+            name: list(dict.fromkeys([*getattr(choices, name), *texts(options.get(name, ()))]))
+            for name in ("missing", "not_missing")
+        }
+        if not self.rows:
+            words = replace(words, columns=self._given.columns | words.columns)
+        lasting = {"weight": knowledge.settings.weight} if self.rows else self._first
+        known = [*knowledge.survey.columns, *knowledge.survey.unusable, *choices.ignored]
+        with opened(table, words, lasting | options | codes, known=known) as run:
+            assert isinstance(run.table, Table)
+            view = run.table.view
+            if self.rows:
+                knowledge = knowledge.with_words(run.knowledge.words.columns)
+            else:
+                knowledge, used = run.knowledge, set(view.names.values())
+                ignored = [name for name in run.table.source.columns if name not in used]
+                choices = Choices(
+                    ignored=ignored, only=list(view.names) * bool(lasting.get("include"))
+                )
+            text = {*choices.text, *view.text, *texts(options.get("categories", ()))}
+            choices = replace(choices, text=sorted(text), **codes)
+            view = view.only(list(filter(choices.wants, view.names)))
+            run.table.view = replace(view, text=frozenset(text))
+            if self.rows and not set(view.names) & set(knowledge.words.columns):
+                tracked = listed(knowledge.words.columns)
+                raise HedgerowError(f"The batch has none of the tracked columns: {tracked}.")
+            yield run, replace(self._state, knowledge=knowledge, choices=choices)
 
     def save(self, path: PathLike) -> None:
         """Write the state. It will not undo an update that someone saved there in the meantime."""
-        target = destination(path, self.words.inputs[: len(self._inputs)])
+        target = destination(path, self._inputs)
+        self._check_started()
         with self._lock, locked(target):
             last = self._stored.get(target.resolve())
             if last and target.exists() and read_state(target).revision != last:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.methods import METHODS
-from hedgerow.learning.naming import named_by_content
+from hedgerow.learning.naming import named_by_content, names_a_value
 from hedgerow.learning.roles import MAX_CATEGORIES, categories, why_unusable
 from hedgerow.learning.survey import Survey
 from hedgerow.learning.task import Memory, Settings, Task
@@ -112,10 +112,15 @@ class Knowledge:
         return name in shifted or (rerun == "batch" and name not in self.given)
 
     def _renamed(self, name: str, partition: Partition) -> Partition:
+        """Carry the user's names over to new words, except those that would no longer be true."""
+        if partition == self.words.columns.get(name):
+            return partition
         if name not in self.given or len(self.words[name].terms) != len(partition.terms):
             return partition
         pairs = zip(partition.terms, self.words[name].names, strict=True)
-        return replace(partition, terms=tuple(replace(term, name=own) for term, own in pairs))
+        terms = [term if names_a_value(own) else replace(term, name=own) for term, own in pairs]
+        distinct = len({term.name for term in terms}) == len(terms)
+        return replace(partition, terms=tuple(terms)) if distinct else partition
 
     def _notices(
         self, columns: dict[str, Partition], left_out: dict[str, str], survey: Survey

@@ -1,5 +1,6 @@
 """Names for the words of one column."""
 
+import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
@@ -66,6 +67,11 @@ def named_by_content(
     return Partition(tuple(map(Term, names, shapes)))
 
 
+def names_a_value(name: str) -> bool:
+    """Say whether a name, such as "zero" or "3 or more", makes a claim about the numbers."""
+    return bool(re.search(r"\d|\b(zero|negative|positive)\b", name))
+
+
 def _value(value: float) -> str:
     return number(value) if value else "zero"
 
@@ -94,8 +100,7 @@ def _around(own: dict[int, str], count: int) -> list[str]:
     others = [at for at in range(count) if at not in own]
     if len(own) == 1 and len(others) == 1:
         ((at, name),) = own.items()
-        names = [f"{'above' if at == 0 else 'below'} {name.removesuffix(' or less')}"]
-        names = [names[0].removesuffix(" or more")]
+        names = [f"{'below' if at else 'above'} {name.partition(' or ')[0]}"]
     else:
         # Zero, or a spike at the bottom, stands outside the scale. Others divide it.
         zeros = [at for at, name in own.items() if name == "zero"]

@@ -31,9 +31,13 @@ def encode(frame: pl.DataFrame, columns: Mapping[str, Partition]) -> np.ndarray:
 
 
 def as_text(cells: pl.Series) -> pl.Series:
-    """Return cells as they would be typed: 3, not 3.0."""
-    text = cells.cast(pl.String)
-    return text.str.strip_suffix(".0") if cells.dtype.is_float() else text
+    """Return any cells as text, with the code 7.0 as "7"."""
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+        texts = [None if cell is None else str(cell) for cell in cells.to_list()]
+        return pl.Series(cells.name, texts, pl.String)
+    return cells.cast(pl.String)
 
 
 def _codes(cells: pl.Series, partition: Partition) -> pl.Series:

@@ -20,7 +20,7 @@ class Heading(str):
     """A line that a terminal sets in bold."""
 
 
-def as_text(lines: Iterator[str]) -> str:
+def joined(lines: Iterator[str]) -> str:
     return "\n".join(map(printable, lines))
 
 

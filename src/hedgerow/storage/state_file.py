@@ -26,13 +26,28 @@ _TOTALS = ("rows", "unusable", "weight", "squared_weight", "heaviest")
 
 
 @dataclass(frozen=True)
+class Choices:
+    """What the user said of the data, which holds for every later batch."""
+
+    missing: list[str] = field(default_factory=list)
+    not_missing: list[str] = field(default_factory=list)
+    text: list[str] = field(default_factory=list)
+    """Columns that are categories, whatever their type."""
+    ignored: list[str] = field(default_factory=list)
+    only: list[str] = field(default_factory=list)
+    """If there are any, no other column ever comes into use."""
+
+    def wants(self, column: str) -> bool:
+        return column in self.only if self.only else column not in self.ignored
+
+
+@dataclass(frozen=True)
 class State:
     """Knowledge, and how later batches are to be taken."""
 
     knowledge: Knowledge
     half_life: float | None = None
-    options: dict[str, list[str]] = field(default_factory=dict)
-    """The choices of columns and of missing codes that hold for every batch."""
+    choices: Choices = field(default_factory=Choices)
     batches: tuple[str, ...] = ()
     """A fingerprint of each batch."""
 
@@ -66,7 +81,7 @@ def write_state(state: State, path: Path) -> None:
         "format": FORMAT,
         "settings": asdict(knowledge.settings),
         "half_life": state.half_life,
-        "options": state.options,
+        "choices": asdict(state.choices),
         "batches": state.batches,
         "words": knowledge.words.to_dict(),
         "memory": knowledge.memory,
@@ -148,4 +163,5 @@ def _parse(content: dict[str, Any], archive: zipfile.ZipFile) -> State:
         content["rows_unseen"],
         [[Label(*word) for word in rule] for rule in content["watched"]],
     )
-    return State(knowledge, content["half_life"], content["options"], tuple(content["batches"]))
+    choices = Choices(**content["choices"])
+    return State(knowledge, content["half_life"], choices, tuple(content["batches"]))

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from hedgerow.errors import HedgerowError
+from hedgerow.model.phrases import counted
 from hedgerow.tables import limits
 from hedgerow.tables.cells import Column, Kind
 from hedgerow.tables.options import ReadOptions
-from hedgerow.tables.parts import counted
 from hedgerow.tables.source import Source
 
 _SHARD_BYTES = 32 << 20

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 import polars as pl
 
+from hedgerow.model.cells import as_text
 from hedgerow.tables.spelling import CURRENCY, TRUTHS, parse_amount
 
 
@@ -145,13 +146,3 @@ class Column:
         if not marked.any():
             return text
         return text.set(text.is_in(short.filter(marked).to_list()).fill_null(False), None)
-
-
-def as_text(cells: pl.Series) -> pl.Series:
-    """Return any cells as text, with the code 7.0 as "7"."""
-    if cells.dtype.is_float():
-        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
-        texts = [None if cell is None else str(cell) for cell in cells.to_list()]
-        return pl.Series(cells.name, texts, pl.String)
-    return cells.cast(pl.String)

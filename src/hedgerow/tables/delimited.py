@@ -9,11 +9,12 @@ from itertools import accumulate, islice, zip_longest
 import polars as pl
 
 from hedgerow.errors import HedgerowError
+from hedgerow.model.phrases import counted
 from hedgerow.tables import dialect, limits
 from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.layout import Body, Row
 from hedgerow.tables.options import BLANKS, ReadOptions
-from hedgerow.tables.parts import Part, counted, name_columns, no_rows, quoted
+from hedgerow.tables.parts import Part, name_columns, no_rows, quoted
 from hedgerow.tables.ranges import ShortRows, TextRange
 from hedgerow.tables.text import line_too_long, lines_of
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables.cells import as_text
+from hedgerow.model.cells import as_text
 from hedgerow.tables.parts import Block, Part, Wanted, cause, name_columns
 from hedgerow.tables.spelling import write_cell
 

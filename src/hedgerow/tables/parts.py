@@ -7,6 +7,7 @@ from typing import Protocol
 import polars as pl
 
 from hedgerow.errors import HedgerowError
+from hedgerow.model import phrases
 from hedgerow.tables.limits import MAX_COLUMNS
 
 # The columns to load, each with the type that its text will probably parse as.
@@ -83,19 +84,13 @@ def no_rows(table: str) -> HedgerowError:
     )
 
 
-def listed(names: Iterable[str], most: int = 5) -> str:
+def listed(names: Iterable[str]) -> str:
     """Return the first few names, quoted, for use in a sentence."""
-    every = list(names)
-    shown = ", ".join(map(quoted, every[:most]))
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+    return phrases.listed(map(quoted, names), 5)
 
 
 def quoted(text: str) -> str:
     return repr(text if len(text) <= 50 else text[:47] + "...")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def cause(error: BaseException) -> str:

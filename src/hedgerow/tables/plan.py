@@ -9,7 +9,8 @@ from itertools import chain
 import polars as pl
 
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.tables.cells import Column, Kind, as_text
+from hedgerow.model.cells import as_text
+from hedgerow.tables.cells import Column, Kind
 from hedgerow.tables.kinds import Sample, declared_kind
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, listed

@@ -10,7 +10,8 @@ from typing import Self
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables.cells import AmbiguousNumber, Kind, as_text
+from hedgerow.model.cells import as_text
+from hedgerow.tables.cells import AmbiguousNumber, Kind
 from hedgerow.tables.files import Scratch
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Block, Part, Piece, cause, no_rows, quoted

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hedgerow.tables.parts import counted
+from hedgerow.model.phrases import counted
 
 EXAMPLES = 3
 _MOST_NOTICES = 10

@@ -13,7 +13,7 @@ import numpy as np
 from hedgerow.learning.chc import Problem, evolve
 from hedgerow.learning.cmeans import Clusters
 from hedgerow.learning.dependence import Dependence, Profile, total_worth, word_worth
-from hedgerow.learning.naming import named, named_by_content
+from hedgerow.learning.naming import named, named_by_content, names_a_value
 from hedgerow.learning.ramps import MIN_SHARE, Ramps
 from hedgerow.learning.task import Fit, Task
 from hedgerow.model.summary import Summary
@@ -77,9 +77,14 @@ class Column:
             old = np.resize(np.append(np.setdiff1d(nearest, self.ramps.forced), 1), self.free)
         return np.array([present, clustered, old]) + 0.5
 
-    def partition(self) -> Partition:
-        ramps = self.ramps.limits[self.chosen].tolist()
-        return named_by_content(self.summary, ramps, self.ramps.spikes)
+    def partition(self, staying: Partition | None) -> Partition:
+        """Name the chosen words. Words that stay are renamed only if "3" has become "3 or more"."""
+        if staying is None or staying.ramps is None:
+            ramps = self.ramps.limits[self.chosen].tolist()
+            return named_by_content(self.summary, ramps, self.ramps.spikes)
+        afresh = named_by_content(self.summary, staying.ramps[1:-1].tolist())
+        by_value = all(map(names_a_value, afresh.names + staying.names))
+        return afresh if by_value else staying
 
 
 def fit(task: Task) -> list[Fit]:
@@ -101,7 +106,7 @@ def fit(task: Task) -> list[Fit]:
             dependence.replace(column.name, _unnamed(column))
     gain = GAIN_AFTER_SHIFT if task.shifted else GAIN_AT_REST
     staying = _staying([column for column in columns if column.previous], dependence, gain)
-    return [Fit(staying.get(c.name) or c.partition(), None, c.convergence) for c in columns]
+    return [Fit(c.partition(staying.get(c.name)), None, c.convergence) for c in columns]
 
 
 def _unnamed(column: Column) -> Partition:
@@ -145,7 +150,8 @@ def _search(group: list[Column], profiles: list[Profile | None], task: Task) -> 
     evolution = evolve(problem, population, task.generations(GENERATIONS), task.rng)
     polished = _polished(problem, evolution.best, size)
     for column, best, trace in zip(group, polished, evolution.fitness, strict=True):
-        column.chosen, column.convergence = column.fitted(best.astype(int)), trace
+        column.chosen = column.fitted(best.astype(int))
+        column.convergence = trace if column.convergence is None else column.convergence
 
 
 def _polished(problem: Problem, best: np.ndarray, size: int) -> np.ndarray:
