@@ -81,7 +81,8 @@ def in_r(package: str, degrees: np.ndarray, columns: np.ndarray, case: Any) -> s
             colnames(x) <- paste0("i", 1:ncol(x)); size <- {case.max_length}
             columns <- c({", ".join(map(str, columns))})
             tnorm <- "{"goedel" if case.tnorm == "minimum" else "goguen"}"
-            peak <- function() as.numeric(gsub("\\\\D", "", grep("VmHWM", readLines("/proc/self/status"), value = TRUE)))
+            status <- function() grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+            peak <- function() as.numeric(gsub("[^0-9]", "", status()))
             before <- peak(); took <- system.time({R_CALLS[package]})[["elapsed"]]
             cat(sprintf("; {package} %.2f s, %.0f MB", took, (peak() - before) / 1000))"""
         done = subprocess.run(["Rscript", "-"], input=script, capture_output=True, text=True)

@@ -37,7 +37,7 @@ def test_a_spike_gets_its_own_word():
     ("spike", "names"),
     [
         (-200, ["-200", "low", "medium", "high"]),
-        (99, ["extremely low", "very low", "low", "99"]),
+        (99, ["low", "medium", "high", "99"]),
     ],
 )
 def test_a_code_or_a_cap_gets_its_own_word(spike, names):
@@ -45,6 +45,16 @@ def test_a_code_or_a_cap_gets_its_own_word(spike, names):
     words = hedgerow.learn({"x": values})
     assert words["x"].names == names
     assert words.degrees({"x": values})[f"x is {spike}"].to_list() == [0] * 700 + [1] * 300
+
+
+def test_the_usual_amount_divides_the_scale():
+    hours = np.append(np.random.default_rng(0).integers(1, 70, 500), [40] * 500)
+    assert hedgerow.learn({"x": hours}, terms=3)["x"].names == ["low", "40", "high"]
+
+
+def test_two_thin_tails_both_leave_the_spike():
+    values = np.concatenate([np.zeros(1880), np.arange(-60, 0), np.arange(1, 61)])
+    assert hedgerow.learn({"x": values})["x"].names == ["negative", "zero", "positive"]
 
 
 def test_zero_in_the_middle(census):

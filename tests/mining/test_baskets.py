@@ -45,5 +45,11 @@ def test_quantities_get_words_and_an_absent_item_has_none(long):
 
 def test_rules_are_scored_on_baskets_that_lack_an_item(long):
     rules = hedgerow.mine(long, target="bread", **BASKETS)
-    again = rules.score(long.filter(pl.col("item") != "bread"), **BASKETS)
+    again = rules.score(long.filter(pl.col("item") != "bread"))
     assert again.measure("confidence").tolist() == [0] * len(rules)
+
+
+def test_one_repeated_row_gives_no_item_quantities(long):
+    words = hedgerow.learn(pl.concat([long, long.filter(item="milk")[:1]]), baskets="till,item")
+    assert words["milk"].names == ["present"]
+    assert words["milk"].terms[0].share == pytest.approx(0.3, abs=0.03)

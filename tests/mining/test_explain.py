@@ -97,3 +97,10 @@ def test_filter_sort_and_score(census):
     assert kept.score(census[:100]).rows == 100
     with pytest.raises(HedgerowError, match="Did you mean 'min_lift'"):
         rules.filter(min_lfit=2)
+
+
+def test_scoring_keeps_the_missing_codes():
+    table = {"x": [0, 10, 10, 0] * 20, "y": [0, 10, -200, 0] * 20}
+    rules = hedgerow.mine(table, words=WORDS, missing=-200, all_rules=True)
+    same_rules(rules.score(table), rules)
+    assert rules.explain(RULE, table).count_unknown == 20

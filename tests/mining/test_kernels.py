@@ -8,7 +8,8 @@ from hedgerow.mining.blocks import CellBlock, Shapes
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.counting import TNORMS
 from hedgerow.mining.items import ALWAYS, Items
-from hedgerow.mining.significance import Moments, bennett, moments_request, wilson
+from hedgerow.mining.significance import Moments, bennett, chernoff, moments_request, wilson
+from hedgerow.model.measures import Counts
 from hedgerow.model.membership import degrees_of
 from hedgerow.model.words import Partition, Term
 
@@ -94,6 +95,17 @@ def test_bennett_bounds_the_binomial_tail(rows, share):
     bound, exact = bennett(hits - rows * share, variance, reach), binom.logsf(hits - 1, rows, share)
     assert (bound >= exact).all()
     assert bound[-1] < exact[-1] / 2
+
+
+@given(st.integers(4, 400), st.floats(0.01, 0.99), st.floats(0.01, 0.99))
+def test_chernoff_bounds_fishers_p_value(rows, left, right):
+    from scipy.stats import hypergeom
+
+    left, right = int(left * (rows - 1)) + 1, int(right * (rows - 1)) + 1
+    both = np.arange(max(left + right - rows, 0), min(left, right) + 1)
+    bound = chernoff(Counts(*np.broadcast_arrays(both * 1.0, left, right, rows)))
+    exact = hypergeom.logsf(both - 1, rows, left, right)
+    assert (bound >= exact - 1e-9).all() and bound[-1] <= exact[-1] + 2 * np.log(rows)
 
 
 def test_wilson_interval():

@@ -179,6 +179,7 @@ def test_missing_codes_and_forced_categories_hold_for_later_batches(tmp_path):
             "'a' held numbers, and in this batch it holds categories",
         ),
         ({"other": [1, 2]}, "none of the tracked columns"),
+        (AB.with_columns(a=pl.date(2020, 1, 1)), "it holds dates or times"),
     ],
 )
 def test_a_refused_batch_changes_nothing(batch, message):

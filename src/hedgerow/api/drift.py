@@ -1,5 +1,6 @@
 """Set a batch against the history: shifted columns, changed rules and moved words."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,15 @@ from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.shifts import TOO_BLUNT, least_visible, shifts
 from hedgerow.learning.survey import Survey
-from hedgerow.mining.comparison import changed_rules, notable_rules
+from hedgerow.learning.unshifting import mapped_back, reweighted
+from hedgerow.mining.comparison import Comparison, Side, changed_rules, notable_rules
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.query import Query
+from hedgerow.model.cells import weights_of
 from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord
 from hedgerow.model.phrases import counted, listed, percent
 from hedgerow.model.rules import Label
-from hedgerow.model.summary import Summary, Tally
+from hedgerow.model.summary import Tally
 from hedgerow.model.words import Partition, Vocabulary
 
 SEARCH_ROWS = 4096
@@ -28,19 +31,25 @@ SEARCH_ROWS = 4096
 
 def _check_kinds(old: Knowledge, batch: Survey) -> None:
     """Refuse a batch in which a column has become another kind of thing."""
-    for name, before in old.survey.columns.items():
+    for name, words in old.words.columns.items():
         after = batch.columns.get(name)
-        now = batch.unusable.get(name) or (after and after.known and _kind(after))
-        if before.known and now and now != _kind(before):
-            option = "--numbers" if isinstance(before, Summary) else "--categories"
+        if isinstance(after, Tally) and after.known:
+            strange = words.crisp and not any(term.key in after.counts for term in words.terms)
+            retyped = strange and _all_numbers(after.counts) > _all_numbers(
+                t.key for t in words.terms
+            )
+            now = "numbers" if retyped else "categories"
+        else:
+            now = batch.unusable.get(name, "")
+        if now not in ("", held := "categories" if words.crisp else "numbers"):
             raise HedgerowError(
-                f"Column {name!r} held {_kind(before)}, and in this batch it holds {now}. "
-                f"Nothing was changed. Mend the batch, or read it with {option} {name!r}."
+                f"Column {name!r} held {held}, and in this batch it holds {now}. "
+                "Nothing was changed. Mend the batch, or leave the column out of it."
             )
 
 
-def _kind(column: Summary | Tally) -> str:
-    return "numbers" if isinstance(column, Summary) else "categories"
+def _all_numbers(texts: Iterable[str]) -> bool:
+    return not pl.Series(list(texts)).cast(pl.Float64, strict=False).null_count()
 
 
 def watching(knowledge: Knowledge, resources: Resources) -> Knowledge:
@@ -67,7 +76,7 @@ def compare(
     new = old.learn(batch, names, fade)
     notices = list(new.words.notices)
     if absent := [name for name in old.words.columns if name not in batch.columns]:
-        notices.append(f"The batch lacks {listed(absent)}; those cells count as missing.")
+        notices.append(f"The batch lacks {listed(absent)}, whose words stay as they are.")
     blunt = least_visible(history, batch, len(shared))
     if blunt > TOO_BLUNT:
         smaller = "batch" if batch.rows <= history.rows else "history"
@@ -120,7 +129,9 @@ def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list
         return []
     thinned = frame.gather_every(-(-frame.height // SEARCH_ROWS))
     with hired(replace(resources, cluster=None)) as workers:
-        counter = counter_in_memory(thinned, columns, knowledge.settings.weight, workers)
+        counter = counter_in_memory(
+            thinned, columns, weights_of(thinned, knowledge.settings.weight), workers
+        )
         return notable_rules(counter, _query(knowledge, counter, resources))
 
 
@@ -133,24 +144,21 @@ def _changed_rules(
         return []
     frames = [old.survey.sample.frame, batch.sample.frame]
     gaps = [name for name in columns if any(frame[name].null_count() for frame in frames)]
-    mapped = [
-        _mapped_back(frames[1][name], before, after)
-        for name in shifted
-        if name in columns
-        and isinstance(before := old.survey.columns[name], Summary)
-        and isinstance(after := batch.columns[name], Summary)
-    ]
-    frames += [frames[1].with_columns(mapped)] * bool(mapped)
     arrivals, weight = _notable(old, batch, resources), old.settings.weight
+    moved = {name: columns[name] for name in shifted if name in columns}
     with hired(replace(resources, cluster=None)) as workers:
-        counters = [counter_in_memory(frame, columns, weight, workers, gaps) for frame in frames]
-        query = _query(old, counters[0], resources)
-        worth = old.survey.effective_share, batch.effective_share
-        return changed_rules(old.watched or [], arrivals, counters, query, worth)
 
+        def side(frame: pl.DataFrame, weights: np.ndarray | None) -> Side:
+            worth = 1.0 if weights is None else weights.mean() ** 2 / ((weights**2).mean() or 1)
+            return Side(counter_in_memory(frame, columns, weights, workers, gaps), worth)
 
-def _mapped_back(cells: pl.Series, before: Summary, after: Summary) -> pl.Series:
-    """Give each new value the old value of the same rank."""
-    values = cells.cast(pl.Float64).to_numpy()
-    mapped = np.where(np.isnan(values), np.nan, before.quantile(after.rank(values)))
-    return pl.Series(cells.name, mapped, nan_to_null=True)
+        before, after = (side(frame, weights_of(frame, weight)) for frame in frames)
+        unshifted = []
+        if moved:
+            unshifted = [
+                side(mapped_back(old.survey, batch, list(moved)), weights_of(frames[1], weight)),
+                side(frames[1], reweighted(old.survey, batch, moved, weight)),
+            ]
+        query = _query(old, before.counter, resources)
+        comparison = Comparison(before, after, unshifted, set(moved))
+        return changed_rules(old.watched or [], arrivals, comparison, query)

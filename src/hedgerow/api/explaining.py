@@ -26,6 +26,10 @@ from hedgerow.model.rules import Label, RuleSet
 from hedgerow.model.words import Partition, Vocabulary
 
 ROWS = 10_000
+_LEARNED = (
+    "The words were learned from this table. To give them the meaning that they had in another "
+    "run, use its --words, or its --target and other options."
+)
 
 
 def explain(
@@ -61,7 +65,7 @@ def explain(
         scored = replace(
             scored,
             words=public(Words, found, run.inputs),
-            notices=found.notices,
+            notices=(*found.notices, *[_LEARNED] * (not only)),
             settings={"tnorm": TNORMS[code], "weight": run.knowledge.settings.weight},
         )
         job = partial(_rows_of_part, labels, columns, code, rows)
@@ -89,7 +93,7 @@ def score(rules: Rules, table: Any, options: dict[str, Any]) -> Rules:
         return rules
     numbered = np.column_stack([rules.conditions, rules.conclusions])
     used = [rules.labels[item] for item in np.unique(numbered) if item != ALWAYS]
-    options = {"weight": rules.settings.get("weight")} | options
+    options = rules.reading | options
     with opened(table, rules.words, options, only={label.column for label in used}) as run:
         found = run.learn()
         counter = run.table.counter(found.columns, run.knowledge.settings.weight)

@@ -6,7 +6,7 @@ from typing import Any
 
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.model.rules import Label
-from hedgerow.model.words import Partition, Vocabulary
+from hedgerow.model.words import Partition, Vocabulary, find_column
 
 Choice = tuple[str, str | None]
 """A column, and perhaps one of its words."""
@@ -14,14 +14,6 @@ Choice = tuple[str, str | None]
 _IS = re.compile(r"\s+is\s+|\s*=\s*", re.IGNORECASE)
 _AND = re.compile(r"\s+(?:and|&)\s+", re.IGNORECASE)
 _THEN = re.compile(r"\s*(?:=>|⇒|->)\s*|\s+then\s+", re.IGNORECASE)
-
-
-def find_column(name: str, columns: Collection[str]) -> str | None:
-    """Find a column by its exact name, or else by the one name that matches in any letter case."""
-    if name in columns:
-        return name
-    alike = [column for column in columns if column.casefold() == name.strip().casefold()]
-    return alike[0] if len(alike) == 1 else None
 
 
 def column_list(names: Iterable[str], columns: Collection[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """From what the user passed to an opened table, with every name that they typed resolved."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from hedgerow.api.baskets import BasketTable
-from hedgerow.api.names import Choice, column_and_word, column_list, find_column
+from hedgerow.api.names import Choice, column_and_word, column_list
 from hedgerow.api.options import Scope, settings_of, split
 from hedgerow.api.table import Table, View
 from hedgerow.api.workers import Resources, hired
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.task import Settings
+from hedgerow.model.cells import known_categories
 from hedgerow.model.phrases import listed
-from hedgerow.model.words import Vocabulary
+from hedgerow.model.words import Partition, Vocabulary, find_column
 from hedgerow.storage.words_file import parse_words, read_words
 from hedgerow.tables import ReadOptions, open_source, read_baskets
 
@@ -30,6 +31,7 @@ class Opened:
     """Empty but for the settings and the given words."""
     target: Choice | None
     required: list[Choice]
+    reading: ReadOptions
     resources: Resources
     inputs: tuple[Path, ...]
     notices: list[str]
@@ -73,18 +75,21 @@ def opened(
     require: Collection[str] = (),
     only: Collection[str] = (),
     known: Collection[str] = (),
+    tracked: Mapping[str, Partition] | None = None,
 ) -> Iterator[Opened]:
     """Open a table for one run.
 
     `only` names the columns that must be there and are the only ones wanted. A column that has
-    given words, or is among the `known`, takes that spelling of its name.
+    given words, or is among the `known`, takes that spelling of its name. One with
+    given or `tracked` categories is read as categories.
     """
     reading, learning, scoping, using = split(keywords, ReadOptions, Settings, Scope, Resources)
     options, scope, resources = ReadOptions(**reading), Scope(**scoping), Resources(**using)
     settings, given = settings_of(learning, bool(options.baskets)), load_words(words)
     if options.baskets and (settings.weight or resources.cluster):
         raise HedgerowError("--baskets works on one machine, and without --weight.")
-    with open_source(table, options) as source, hired(resources) as workers:
+    categories = {} if options.baskets else known_categories({**(tracked or {}), **given.columns})
+    with open_source(table, options, categories) as source, hired(resources) as workers:
         baskets = read_baskets(source, options) if options.baskets else None
         if baskets:  # an item that no basket holds is absent, not an unknown column
             items = baskets.frame["item"].unique().sort().to_list()
@@ -113,10 +118,7 @@ def opened(
                 )
             notices.append(f"The table lacks these columns, which have words: {listed(absent)}.")
         columns = {n: p for n, p in given.columns.items() if n in wanted and n != weight}
-        view = View(
-            {name: own for name, own in names.items() if name in wanted},
-            frozenset(name for name, partition in columns.items() if partition.crisp),
-        )
+        view = View({name: own for name, own in names.items() if name in wanted})
         knowledge = Knowledge(
             replace(settings, target=target[0] if target else None, weight=weight),
             insisted=frozenset([*needed, *included, *options.numbers, *options.categories]),
@@ -128,6 +130,7 @@ def opened(
             knowledge,
             target,
             required,
+            options,
             resources,
             source.files,
             notices,

@@ -5,6 +5,7 @@ Whatever needs a heavy library imports it when it is first used.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -13,7 +14,7 @@ import polars as pl
 
 from hedgerow.api.names import column_and_word
 from hedgerow.api.options import choice, texts
-from hedgerow.errors import unknown
+from hedgerow.errors import HedgerowError, unknown
 from hedgerow.mining.query import SLACK
 from hedgerow.model.changes import ChangeSet
 from hedgerow.model.explanation import Account
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 SHOWN = 20
+CODES = ("baskets", "missing", "not_missing")
+"""The reading options that say what a table means."""
 
 
 def public(kind: type[Result], value: Any, inputs: tuple[Path, ...] = ()) -> Result:
@@ -83,7 +86,7 @@ class Words(Vocabulary):
         return words_html(self)
 
     def __repr__(self) -> str:
-        return text.joined(text.word_lines(self, SHOWN))
+        return text.joined(iter([*text.word_lines(self, SHOWN), *self.notices]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,8 +96,18 @@ class Rules(RuleSet):
     words: Words | None = None
     inputs: tuple[Path, ...] = ()
 
-    def __getitem__(self, rules: int | slice | np.ndarray | list[int]) -> Self:
-        return self.take(rules if isinstance(rules, slice) else np.atleast_1d(rules))
+    def __getitem__(self, rules: int | str | slice | np.ndarray | list[int]) -> Self:
+        """Take rules by position, id, slice or mask."""
+        if isinstance(rules, str):
+            if rules not in (ids := self.ids):
+                raise unknown("rule with the id", rules, ids)
+            rules = ids.index(rules)
+        return self.take(np.atleast_1d(np.arange(len(self))[rules]))
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options with which to read more rows of the same kind."""
+        return {name: self.settings.get(name) for name in ("weight", *CODES)}
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return iter(self.records())
@@ -119,13 +132,15 @@ class Rules(RuleSet):
             (conclusion, every[:, -1:]),
         ):
             if name is not None:
-                kept &= np.isin(items, self._items(name)).any(axis=1)
+                kept &= np.isin(items, self._items(str(name))).any(axis=1)
         allowed = [
             f"{end}_{name}" for name in ("length", *self.measure_names) for end in ("min", "max")
         ]
         for name, bound in bounds.items():
             if name not in allowed:
                 raise unknown("filter", name, allowed)
+            if not isinstance(bound, Real):
+                raise HedgerowError(f"{name} takes a number, not {bound!r}.")
             values = (every >= 0).sum(axis=1) if name[4:] == "length" else self.measure(name[4:])
             slack = 2 * SLACK * abs(bound)
             kept &= values >= bound - slack if name.startswith("min") else values <= bound + slack
@@ -154,11 +169,11 @@ class Rules(RuleSet):
         """Explain a rule, given by its position, its id or its text, under these words."""
         from hedgerow.api.explaining import explain
 
-        if isinstance(rule, str) and rule in (ids := self.ids):
-            rule = ids.index(rule)
-        stated = rule if isinstance(rule, str) else self[rule].records()[0]
-        same: dict[str, Any] = {name: self.settings.get(name) for name in ("tnorm", "weight")}
-        return explain(stated, table, words=self.words, **same | options)
+        if not isinstance(rule, str) and not -len(self) <= rule < len(self):
+            raise HedgerowError(f"There is no rule {rule} among {counted(len(self), 'rule')}.")
+        typed = isinstance(rule, str) and rule not in self.ids
+        same: dict[str, Any] = self.reading | {"tnorm": self.settings["tnorm"], "words": self.words}
+        return explain(rule if typed else self[rule].records()[0], table, **same | options)
 
     def to_pandas(self) -> Any:
         """Return one row a rule, as a pandas frame."""

@@ -10,7 +10,7 @@ import polars as pl
 from hedgerow.api.opening import Opened, opened
 from hedgerow.api.options import Thresholds, split
 from hedgerow.api.queries import narrowed, query_of
-from hedgerow.api.results import Itemsets, Rules, Words, public
+from hedgerow.api.results import CODES, Itemsets, Rules, Words, public
 from hedgerow.api.table import Table
 from hedgerow.api.workers import Resources, hired
 from hedgerow.errors import HedgerowError
@@ -104,6 +104,7 @@ def mine(
             "seed": learning.seed,
             "require": list(wanted.require),
         }
+        settings |= {name: list(value) for name in CODES if (value := getattr(run.reading, name))}
         rules = replace(
             rules,
             words=public(Words, found, run.inputs),
@@ -135,11 +136,11 @@ def mine_degrees(
     wanted = Thresholds(True, None, min_support, min_confidence, max_length, tnorm, max_rules)
     resources = Resources(threads, memory)
     try:
-        matrix = np.asarray(degrees)
+        matrix, columns = np.asarray(degrees), list(columns)
         if matrix.dtype not in (np.float32, np.float64, np.bool_):
             matrix = matrix.astype(float)
     except (TypeError, ValueError) as error:
-        raise HedgerowError(f"The degrees must be a matrix of numbers: {error}.") from None
+        raise HedgerowError(f"Give a matrix of numbers, and a list of columns: {error}.") from None
     if matrix.ndim != 2 or not matrix.size or matrix.shape[1] != len(columns):
         raise HedgerowError(
             f"The degrees must be rows by items, with one entry of `columns` for each item. Their "

@@ -16,7 +16,7 @@ from hedgerow.learning.survey import Survey
 from hedgerow.mining.blocks import Block, CellBlock, spans
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.items import Items
-from hedgerow.model.cells import as_text, encode, weights_of
+from hedgerow.model.cells import encode, weights_of
 from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.tables import Shard, Source, Strays
 
@@ -34,21 +34,16 @@ class View:
 
     names: dict[str, str]
     """Each column's name for the job, and its name in the source."""
-    text: frozenset[str] = frozenset()
-    """Columns to take as categories, whatever their type."""
 
     def of(self, part: Shard | pl.DataFrame) -> tuple[pl.DataFrame, Strays]:
-        frame, strays = (
-            (part, ())
-            if isinstance(part, pl.DataFrame)
-            else part.only(list(self.names.values())).read()
-        )
-        columns = (frame.get_column(own).alias(name) for name, own in self.names.items())
-        typed = [as_text(c) if c.name in self.text and c.dtype.is_numeric() else c for c in columns]
-        return pl.DataFrame(typed), strays
+        """Read a part's columns."""
+        own = list(self.names.values())
+        frame, strays = (part, ()) if isinstance(part, pl.DataFrame) else part.only(own).read()
+        columns = [frame.get_column(own).alias(name) for name, own in self.names.items()]
+        return pl.DataFrame(columns), strays
 
     def only(self, names: list[str]) -> "View":
-        return replace(self, names={name: self.names[name] for name in names})
+        return View({name: self.names[name] for name in names})
 
 
 @dataclass
@@ -122,7 +117,7 @@ class Table:
         names = [*columns, *([weight] if weight else [])]
         if self.frame is not None and survey.rows * len(names) * 16 <= self.working_bytes:
             frame, _ = self.view.only(names).of(self.frame)
-            return counter_in_memory(frame, columns, weight, self.workers)
+            return counter_in_memory(frame, columns, weights_of(frame, weight), self.workers)
         scale = survey.rows / survey.weight
 
         def scan(job: Callable[[Block], Any], label: str) -> Iterator[Any]:
@@ -135,12 +130,12 @@ class Table:
 def counter_in_memory(
     frame: pl.DataFrame,
     columns: Mapping[str, Partition],
-    weight: str | None,
+    weights: np.ndarray | None,
     workers: Workers,
     gaps: list[str] | None = None,
 ) -> Counter:
     """Encode a frame once, for any number of passes."""
-    values, weights = encode(frame, columns), weights_of(frame, weight)
+    values = encode(frame, columns)
     weights = None if weights is None else weights / (weights.mean() or 1)
     blocks = [CellBlock(values, weights, span) for span in spans(frame.height)]
     gaps = [name for name in columns if frame[name].null_count()] if gaps is None else gaps

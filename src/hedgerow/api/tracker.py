@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from math import inf
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -43,10 +44,10 @@ class Tracker:
     def __init__(self, *, words: Any = None, half_life: float | None = None, **options: Any):
         reading, learning, scope, using = split(options, ReadOptions, Settings, Scope, Resources)
         if half_life is not None and not (
-            isinstance(half_life, int | float) and 1 <= half_life < 1e300
+            isinstance(half_life, Real) and 1 <= float(half_life) < inf
         ):
             raise HedgerowError(f"--half-life takes a number of rows from 1 up, not {half_life!r}.")
-        self._state = State(Knowledge(settings_of(learning)), half_life)
+        self._state = State(Knowledge(settings_of(learning)), half_life and float(half_life))
         self._first = learning | scope
         self._options, self._given = reading | using, load_words(words)
         self._stored: dict[Path, str] = {}
@@ -113,23 +114,25 @@ class Tracker:
         }
         if not self.rows:
             words = replace(words, columns=self._given.columns | words.columns)
-        lasting = {"weight": knowledge.settings.weight} if self.rows else self._first
+        later = {"weight": knowledge.settings.weight, "decimal": choices.decimal}
+        keywords = (later if self.rows else self._first) | options | codes
         known = [*knowledge.survey.columns, *knowledge.survey.unusable, *choices.ignored]
-        with opened(table, words, lasting | options | codes, known=known) as run:
+        with opened(table, words, keywords, known=known, tracked=knowledge.words.columns) as run:
             assert isinstance(run.table, Table)
-            view = run.table.view
-            if self.rows:
-                knowledge = knowledge.with_words(run.knowledge.words.columns)
-            else:
-                knowledge, used = run.knowledge, set(view.names.values())
-                ignored = [name for name in run.table.source.columns if name not in used]
+            names = run.table.view.names
+            if not self.rows:
+                knowledge, used = run.knowledge, set(names.values())
                 choices = Choices(
-                    ignored=ignored, only=list(view.names) * bool(lasting.get("include"))
+                    decimal=run.reading.decimal,
+                    ignored=[name for name in run.table.source.columns if name not in used],
+                    only=list(names) if keywords.get("include") else [],
                 )
-            text = {*choices.text, *view.text, *texts(options.get("categories", ()))}
-            choices = replace(choices, text=sorted(text), **codes)
-            view = view.only(list(filter(choices.wants, view.names)))
-            run.table.view = replace(view, text=frozenset(text))
+            choices = replace(choices, missing=codes["missing"], not_missing=codes["not_missing"])
+            # Words for a column that this batch lacks wait for one that has it.
+            given = {name: own for name, own in words.columns.items() if choices.wants(name)}
+            given.pop(knowledge.settings.weight or "", None)
+            knowledge = knowledge.with_words(given)
+            run.table.view = view = run.table.view.only(list(filter(choices.wants, names)))
             if self.rows and not set(view.names) & set(knowledge.words.columns):
                 tracked = listed(knowledge.words.columns)
                 raise HedgerowError(f"The batch has none of the tracked columns: {tracked}.")

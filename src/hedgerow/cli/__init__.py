@@ -1,6 +1,7 @@
 """The command. Nothing heavy is imported until a subcommand runs."""
 
 import os
+import signal
 import sys
 
 import click
@@ -15,6 +16,7 @@ MISTAKE, INTERRUPTED = 2, 130
 def main() -> None:
     """Run the command. A user's mistake is one message, and never a traceback."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     try:
         hedgerow.main(prog_name="hedgerow", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

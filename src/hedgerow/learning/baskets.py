@@ -1,10 +1,7 @@
 """Words for the items of baskets. An absent item has quantity 0, which no word covers."""
 
 from dataclasses import replace
-from functools import lru_cache
 from math import inf
-
-import numpy as np
 
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.naming import scale
@@ -12,9 +9,8 @@ from hedgerow.learning.survey import Survey
 from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Term, Vocabulary
 
-PRESENT = "present"
-MIN_BASKETS = 50
-"""An item in fewer baskets, or always in one quantity, has the single word "present"."""
+MIN_BASKETS, USUAL_QUANTITY = 50, 0.9
+"""An item in fewer baskets, or with this share of them in one quantity, is just "present"."""
 
 
 def basket_words(knowledge: Knowledge, quantities: dict[str, Summary], count: int) -> Vocabulary:
@@ -23,35 +19,30 @@ def basket_words(knowledge: Knowledge, quantities: dict[str, Summary], count: in
     varied = {
         item: summary
         for item, summary in quantities.items()
-        if item not in given and summary.known >= MIN_BASKETS and summary.distinct > 1
+        if item not in given
+        and summary.known >= MIN_BASKETS
+        and summary.shares.max() < USUAL_QUANTITY
     }
     everything = replace(knowledge, insisted=frozenset(varied))
     learned = everything.learn(Survey(count, dict(varied))).words.columns
     columns = {
-        item: given.get(item) or _closed_at_zero(learned.get(item), summary)
+        item: given.get(item) or _closed_at_zero(learned.get(item), summary, summary.known / count)
         for item, summary in quantities.items()
     }
     return Vocabulary(columns, baskets=True, summaries=dict(quantities))
 
 
-def _closed_at_zero(partition: Partition | None, summary: Summary) -> Partition:
+def _closed_at_zero(partition: Partition | None, summary: Summary, present: float) -> Partition:
+    """Return an item's words over all baskets, a share of which have it `present`."""
     least = min(summary.low, 1.0)
     if partition is None:
-        return _present(least)
-    shapes = []
+        return Partition((Term("present", (0.0, least, inf, inf), share=present),))
+    # Quantities tie so often that a word named for one value would mislead.
+    names = partition.names if partition.parameters else scale(len(partition.terms))
+    terms = []
     for term, name, (a, b, c, d) in zip(
-        partition.terms, _names(partition), partition.points.tolist(), strict=True
+        partition.terms, names, partition.points.tolist(), strict=True
     ):
-        top = min(least, c) if np.isinf(b) or a < 0 else b
-        shapes.append(replace(term, name=name, points=(max(a, 0.0), top, c, d)))
-    return replace(partition, terms=tuple(shapes))
-
-
-def _names(partition: Partition) -> list[str]:
-    """Quantities tie so often that a word named for one value would mislead."""
-    return partition.names if partition.parameters else scale(len(partition.terms))
-
-
-@lru_cache(64)
-def _present(least: float) -> Partition:
-    return Partition((Term(PRESENT, (0.0, least, inf, inf)),))
+        points = max(a, 0.0), min(least, c) if a < 0 else b, c, d
+        terms.append(replace(term, name=name, points=points, share=(term.share or 0) * present))
+    return replace(partition, terms=tuple(terms))

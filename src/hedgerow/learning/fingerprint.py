@@ -38,11 +38,12 @@ def _hash(text: str) -> int:
 
 
 def _bits(cells: pl.Series) -> np.ndarray:
-    if cells.dtype == pl.String:
+    if cells.dtype in (pl.String, pl.Boolean):
+        cells = cells.cast(pl.String)
         texts = cells.unique().drop_nulls()
         hashes = pl.Series([_hash(text) for text in texts], dtype=pl.UInt64)
         return cells.replace_strict(texts, hashes, default=0, return_dtype=pl.UInt64).to_numpy()
-    if cells.dtype.is_numeric() or cells.dtype.is_temporal() or cells.dtype == pl.Boolean:
+    if cells.dtype.is_numeric() or cells.dtype.is_temporal():
         numbers = cells.to_physical().cast(pl.Float64).to_numpy()
         return np.where(np.isnan(numbers), np.uint64(0), ~numbers.view(np.uint64))
     return np.zeros(len(cells), np.uint64)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.methods import METHODS
 from hedgerow.learning.naming import named_by_content, names_a_value
+from hedgerow.learning.notices import news
 from hedgerow.learning.roles import MAX_CATEGORIES, categories, why_unusable
 from hedgerow.learning.survey import Survey
-from hedgerow.learning.task import Memory, Settings, Task
-from hedgerow.model.phrases import counted, listed
+from hedgerow.learning.task import Fit, Memory, Settings, Task
 from hedgerow.model.rules import Label
 from hedgerow.model.summary import Summary, Tally
 from hedgerow.model.words import Partition, Vocabulary
@@ -58,7 +59,9 @@ class Knowledge:
         for name, column in survey.columns.items():
             if name in old:
                 _check_kind(name, old[name], column)
-            elif reason := why_unusable(name, column, name in self.insisted):
+            elif reason := why_unusable(
+                name, column, name in self.insisted, self.words.left_out.get(name)
+            ):
                 left_out[name] = reason
                 continue
             if name in old and (old[name].locked or not self.survey.rows or column.distinct < 2):
@@ -69,31 +72,33 @@ class Knowledge:
                 settled[name] = old[name]
             elif method.rerun != "growth" and len(column.values) < self.settings.terms:
                 ramps = np.column_stack([column.values[:-1], column.values[1:]])
-                settled[name] = named_by_content(column, ramps.tolist())
+                settled[name] = self._renamed(name, named_by_content(column, ramps.tolist()))
             else:
                 pending[name] = column
 
-        pending = dict(sorted(pending.items()))
-        task = Task(
-            self.settings,
-            pending,
-            {name: new for name in pending if isinstance(new := batch.columns.get(name), Summary)},
-            np.random.default_rng([self.settings.seed, self.survey.rows]),
-            survey.sample,
-            settled,
-            {name: old[name] for name in pending if name in old and old[name].ramps is not None},
-            self.memory,
-            bool(shifted),
-        )
-        fits = dict(zip(pending, method.fit(task), strict=True)) if pending else {}
+        fits: dict[str, Fit] = {}
+        for terms, names in groupby(sorted(sorted(pending), key=self._terms), self._terms):
+            group = {name: pending[name] for name in names}
+            task = Task(
+                replace(self.settings, terms=terms),
+                group,
+                {n: new for n in group if isinstance(new := batch.columns.get(n), Summary)},
+                np.random.default_rng([self.settings.seed, self.survey.rows]),
+                survey.sample,
+                settled | {n: old[n] for n in pending if n in old and n not in group},
+                {n: old[n] for n in group if n in old and old[n].ramps is not None},
+                {n: memory for n, memory in self.memory.items() if n not in self.given},
+                bool(shifted),
+            )
+            fits |= zip(group, method.fit(task), strict=True)
         found = settled | {name: self._renamed(name, fit.partition) for name, fit in fits.items()}
         columns = {n: found[n].measured(c) for n, c in survey.columns.items() if n in found}
         words = Vocabulary(
-            columns,
+            columns | {name: own for name, own in old.items() if name not in survey.columns},
             left_out,
             summaries={name: survey.columns[name] for name in columns},
             convergence={n: f.convergence for n, f in fits.items() if f.convergence is not None},
-            notices=tuple(self._notices(columns, left_out, survey)),
+            notices=tuple(news(self.words, columns, left_out, survey, self.settings)),
         )
         memory = self.memory | {name: fit.memory for name, fit in fits.items() if fit.memory}
         unseen = 0 if review or not self.survey.rows else unseen
@@ -107,53 +112,26 @@ class Knowledge:
         rerun = METHODS[self.settings.method].rerun
         if name not in batch.columns or not batch.columns[name].distinct:
             return False
-        if rerun == "growth" and self.words[name].ramps is not None:
-            return review
-        return name in shifted or (rerun == "batch" and name not in self.given)
+        if name in self.given:
+            return name in shifted and len(self.words[name].terms) > 1
+        return review if rerun == "growth" else rerun == "batch" or name in shifted
+
+    def _terms(self, name: str) -> int:
+        """Return how many words to learn: as many as the user gave, if the method can."""
+        if name in self.given and not self.settings.method.startswith("hedge"):
+            return len(self.words[name].terms)
+        return self.settings.terms
 
     def _renamed(self, name: str, partition: Partition) -> Partition:
         """Carry the user's names over to new words, except those that would no longer be true."""
-        if partition == self.words.columns.get(name):
+        if name not in self.given:
             return partition
-        if name not in self.given or len(self.words[name].terms) != len(partition.terms):
-            return partition
+        if len(self.words[name].terms) != len(partition.terms) or partition == self.words[name]:
+            return self.words[name]
         pairs = zip(partition.terms, self.words[name].names, strict=True)
         terms = [term if names_a_value(own) else replace(term, name=own) for term, own in pairs]
         distinct = len({term.name for term in terms}) == len(terms)
         return replace(partition, terms=tuple(terms)) if distinct else partition
-
-    def _notices(
-        self, columns: dict[str, Partition], left_out: dict[str, str], survey: Survey
-    ) -> list[str]:
-        """Say what is unexpected about the columns that have just come, or come into use."""
-        before, notices = self.words, []
-        fresh = {name: why for name, why in left_out.items() if before.left_out.get(name) != why}
-        fresh.pop(self.settings.weight or "", None)
-        for reason in dict.fromkeys(fresh.values()):
-            names = listed([name for name, why in fresh.items() if why == reason])
-            remedy = " --numbers or --categories would keep it." * reason.startswith("an id")
-            notices.append(f"Left out {names}: {reason}.{remedy}")
-        new = {name: words for name, words in columns.items() if name not in before.columns}
-        if self.survey.rows and new:
-            notices.append(f"Now in use: {listed(new)}.")
-        if few := [
-            f"{name} ({len(words.terms)})"
-            for name, words in new.items()
-            if not words.crisp and survey.columns[name].distinct < self.settings.terms
-        ]:
-            wanted = counted(self.settings.terms, "word")
-            notices.append(f"Too few different values for {wanted}: {listed(few)}.")
-        if cut := [
-            n for n, w in new.items() if w.crisp and survey.columns[n].distinct > len(w.terms)
-        ]:
-            notices.append(
-                f"Only the {MAX_CATEGORIES:,} commonest categories count: {listed(cut)}."
-            )
-        for name, words in columns.items():
-            if name in before.columns and words.crisp:
-                added = words.names[len(before[name].terms) :]
-                notices += [f"New categories of {name}: {listed(added)}."] * bool(added)
-        return notices
 
 
 def _check_kind(name: str, words: Partition, column: Summary | Tally) -> None:

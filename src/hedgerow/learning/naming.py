@@ -47,21 +47,19 @@ def named_by_content(
     shapes = between(ramps)
     degrees = degrees_of(summary.values, np.array(shapes))
     held = [summary.values[column > 0] for column in degrees.T]
-    if summary.distinct == 2 and summary.values.tolist() != [0, 1]:
-        return named(shapes)
+    if summary.distinct == 2:
+        flag = summary.values.tolist() == [0, 1]
+        return Partition(tuple(map(Term, "01", shapes))) if flag else named(shapes)
     crisp = bool(np.isin(degrees, (0, 1)).all())
     single = [len(values) == 1 for values in held]
     counts = summary.resolution == 1 and summary.high - summary.low <= 2 * FEW_VALUES
     if all(single) or (crisp and counts and any(single)):
         names = [_range(values, summary) for values in held]
     else:
-        own = {
-            at: _spike(value, summary, column)
-            for at, column in enumerate(degrees.T)
-            for value in spikes
-            if column[np.searchsorted(summary.values, value)] == 1
-        }
-        names = _around(own, len(shapes))
+        homes = {int(degrees[np.searchsorted(summary.values, x)].argmax()): x for x in spikes}
+        own = {at: _spike(value, summary, degrees[:, at]) for at, value in homes.items()}
+        norm = next((at for at, value in homes.items() if _is_norm(value, summary)), None)
+        names = _around(own, norm, len(shapes))
     if len(set(names)) < len(names):
         return named(shapes)
     return Partition(tuple(map(Term, names, shapes)))
@@ -89,35 +87,38 @@ def _spike(value: float, summary: Summary, degrees: np.ndarray) -> str:
     """Name a spike's word, owning up to more than a trace of other values in it."""
     shares = summary.shares * degrees
     below, above = shares[summary.values < value].sum(), shares[summary.values > value].sum()
-    strays = [side > 0.02 * shares.sum() for side in (below, above)]
+    strays = [side > 0.01 * shares.sum() for side in (below, above)]
     if all(strays):
         return f"about {_value(value)}"
     return _value(value) + " or less" * bool(strays[0]) + " or more" * bool(strays[1])
 
 
-def _around(own: dict[int, str], count: int) -> list[str]:
-    """Name the other words of a column, some of whose words have their `own` names."""
+def _is_norm(value: float, summary: Summary) -> bool:
+    """Say whether a spike is the usual amount, and not a code that lies apart from the amounts."""
+    others = summary.values[summary.values != value]
+    among_them = np.abs(others - value).min() <= np.ptp(others) / 2
+    return bool(value and among_them and summary.quantile(0.5) == value)
+
+
+def _around(own: dict[int, str], norm: int | None, count: int) -> list[str]:
+    """Name the other words of a column, some of whose words have their `own` names.
+
+    Spikes stand outside the scale from low to high, except the `norm`, which divides it.
+    """
     others = [at for at in range(count) if at not in own]
-    if len(own) == 1 and len(others) == 1:
+    zero = next((at for at, name in own.items() if name == "zero"), 0)
+    negative = sum(at < zero for at in others)
+    rest = len(others) - negative
+    below = sum(at < norm for at in others[negative:]) if norm else 0
+    if len(own) == len(others) == 1:
         ((at, name),) = own.items()
         names = [f"{'below' if at else 'above'} {name.partition(' or ')[0]}"]
     else:
-        # Zero, or a spike at the bottom, stands outside the scale. Others divide it.
-        zeros = [at for at, name in own.items() if name == "zero"]
-        below_zero = sum(at < zeros[0] for at in others) if zeros else 0
-        negative = (
-            ["negative"] if below_zero == 1 else [f"{n} negative" for n in _sizes(below_zero)]
-        )
-        rest = others[below_zero:]
-        pivots = [at for at in own if at not in zeros and rest and at > rest[0]]
-        below = sum(at < pivots[0] for at in rest) if pivots else 0
-        if len(rest) == 1:
-            names = ["positive" if below_zero else "in between"]
-        elif pivots and max(below, len(rest) - below) <= len(_LOWS):
-            names = _LOWS[:below][::-1] + _HIGHS[: len(rest) - below]
+        names = ["negative"] if negative == 1 else [f"{n} negative" for n in _sizes(negative)]
+        if below and max(below, rest - below) <= len(_LOWS):
+            names += _LOWS[:below][::-1] + _HIGHS[: rest - below]
         else:
-            names = scale(len(rest))
-        names = negative + names
+            names += scale(rest) if rest != 1 else ["positive" if negative else "other"]
     by_place = own | dict(zip(others, names, strict=True))
     return [by_place[at] for at in range(count)]
 

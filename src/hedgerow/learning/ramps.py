@@ -6,7 +6,7 @@ the words that it scores are the words that people will read.
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import floor, log10
+from math import floor, isclose, log10
 
 import numpy as np
 
@@ -57,9 +57,10 @@ class Ramps:
             return ramps
         # Ties allow no two words of the least share, so part the commonest value from the rest.
         mode = int(np.argmax(summary.shares))
-        wall = mode + (summary.cumulative[mode] < 1 - summary.cumulative[mode + 1])
-        wall = min(max(wall, 1), len(summary.values) - 1)
-        forced = [_wall(summary, wall, wall == mode)]
+        sides = {mode: summary.cumulative[mode], mode + 1: 1 - summary.cumulative[mode + 1]}
+        enough = min(max(sides.values()), least / 5 if terms > 2 else 1)
+        tails = [wall for wall, share in sides.items() if share >= enough][: terms - 1]
+        forced = [_wall(summary, at, at == mode) for at in tails if 0 < at < len(summary.values)]
         return cls._among(summary, [], forced, least, [summary.values[mode]])
 
     @classmethod
@@ -131,4 +132,5 @@ def _free_ramps(summary: Summary, span: slice, terms: int) -> list[tuple[float, 
     ends = np.searchsorted(ranks, ranks + RAMP_SHARE * min(1 / terms, share) - 1e-9)
     if len(part.values) <= terms or summary.distinct <= FEW_VALUES:  # no value is split
         ends = np.arange(1, len(grid) + 1)
-    return [(grid[start], grid[end]) for start, end in enumerate(ends) if end < len(grid)]
+    ramps = ((grid[start], grid[end]) for start, end in enumerate(ends) if end < len(grid))
+    return [ramp for ramp in ramps if not isclose(*ramp, rel_tol=1e-13)]  # 0.1 + 0.2 is 0.3

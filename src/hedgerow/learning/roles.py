@@ -11,7 +11,9 @@ MAX_CATEGORIES = 1000
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[dD]$")
 
 
-def why_unusable(name: str, column: Summary | Tally, insisted: bool = False) -> str | None:
+def why_unusable(
+    name: str, column: Summary | Tally, insisted: bool = False, earlier: str | None = None
+) -> str | None:
     """Return the reason to leave a column out, if any. A column the user named is no id."""
     if column.distinct < 2 or (isinstance(column, Summary) and len(column.values) < 2):
         return "constant" if column.distinct else "empty"
@@ -26,7 +28,12 @@ def why_unusable(name: str, column: Summary | Tally, insisted: bool = False) -> 
         return None
     unique = column.distinct >= column.known
     numbers_the_rows = unique and column.high - column.low + 1 == column.known >= 20
-    if numbers_the_rows or (_ID_NAME.search(name) and (unique or column.distinct > 50)):
+    still_an_id = earlier == "an id" and column.distinct >= 0.9 * column.known
+    if (
+        numbers_the_rows
+        or still_an_id
+        or (_ID_NAME.search(name) and (unique or column.distinct > 50))
+    ):
         return "an id"
     return None
 

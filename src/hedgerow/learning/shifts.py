@@ -1,6 +1,7 @@
-"""Has a column's distribution shifted? A Kolmogorov-Smirnov test between two summaries."""
+"""Has a column's distribution shifted? A test between two summaries."""
 
 from math import exp, log, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,13 @@ LEAST_DISTANCE = 0.02
 """A shift of fewer of the rows than this is not worth reporting, however sure it is."""
 TOO_BLUNT = 0.2
 """A batch is too small to tell if it could hide a shift of this share of the rows."""
+LEAST_EXPECTED = 5
+
+
+class Difference(NamedTuple):
+    p_value: float
+    distance: float
+    phrase: str
 
 
 def shifts(history: Survey, batch: Survey, names: list[str]) -> list[Shift]:
@@ -25,19 +33,17 @@ def shifts(history: Survey, batch: Survey, names: list[str]) -> list[Shift]:
         sizes = [column.known + column.missing for column in (old, new)]
         gaps = old.missing / sizes[0], new.missing / sizes[1]
         phrase = f"missing {percent(gaps[0])} -> {percent(gaps[1])}"
-        tests = [(abs(gaps[0] - gaps[1]), _pooled(history, batch, *sizes), phrase)]
+        distance = abs(gaps[0] - gaps[1])
+        tests = [Difference(_dkw(distance, _pooled(history, batch, *sizes)), distance, phrase)]
         if old.distinct and new.distinct:
-            distance, phrase = _difference(old, new)
-            tests.append((distance, _pooled(history, batch, old.known, new.known), phrase))
-        # Each column has two tests, and each test two tails.
-        p_value, distance, phrase = min(
-            (
-                4 * len(names) * exp(-2 * rows * distance**2) if distance >= LEAST_DISTANCE else 1,
-                distance,
-                phrase,
-            )
-            for distance, rows, phrase in tests
-        )
+            rows = _pooled(history, batch, old.known, new.known)
+            if isinstance(old, Summary) and isinstance(new, Summary):
+                tests.append(_in_values(old, new, rows))
+            elif isinstance(old, Tally) and isinstance(new, Tally):
+                tests.append(_in_categories(old, new, rows))
+        large = (test for test in tests if test.distance >= LEAST_DISTANCE)
+        p_value, distance, phrase = min(large, default=Difference(1, 0, ""))
+        p_value *= 2 * len(names)
         if p_value <= LEVEL:
             found.append(Shift(name, distance, p_value, phrase))
     return found
@@ -53,18 +59,33 @@ def _pooled(history: Survey, batch: Survey, old: float, new: float) -> float:
     return 1 / (1 / (old * history.effective_share) + 1 / (new * batch.effective_share))
 
 
-def _difference(old: Summary | Tally, new: Summary | Tally) -> tuple[float, str]:
-    """Return the widest gap between two distributions, and say where it is."""
-    if isinstance(old, Summary) and isinstance(new, Summary):
-        limits = np.concatenate([old.values, new.values])
-        before, after = old.up_to(limits), new.up_to(limits)
-        at = int(np.argmax(np.abs(after - before)))
-        where, distance = f"rows above {number(limits[at])}", abs(after[at] - before[at])
-        return float(distance), f"{where}: {percent(1 - before[at])} -> {percent(1 - after[at])}"
-    assert isinstance(old, Tally) and isinstance(new, Tally)
-    keys = sorted(old.shares | new.shares)
-    before, after = (np.array([tally.shares.get(key, 0) for key in keys]) for tally in (old, new))
+def _dkw(distance: float, rows: float) -> float:
+    """Bound the chance of so wide a gap between two cumulative distributions."""
+    return 2 * exp(-2 * rows * distance**2)
+
+
+def _in_values(old: Summary, new: Summary, rows: float) -> Difference:
+    """Kolmogorov and Smirnov's test."""
+    limits = np.concatenate([old.values, new.values])
+    before, after = old.up_to(limits), new.up_to(limits)
     at = int(np.argmax(np.abs(after - before)))
-    distance = max(np.abs(np.cumsum(after - before)).max(), abs(after[at] - before[at]))
+    distance, where = float(abs(after[at] - before[at])), f"rows above {number(limits[at])}"
+    phrase = f"{where}: {percent(1 - before[at])} -> {percent(1 - after[at])}"
+    return Difference(_dkw(distance, rows), distance, phrase)
+
+
+def _in_categories(old: Tally, new: Tally, rows: float) -> Difference:
+    """Pearson's test, with the rare categories as one, and Chernoff's bound on its tail."""
+    keys = sorted(old.shares | new.shares)
+    shares = np.array([[tally.shares.get(key, 0) for key in keys] for tally in (old, new)])
+    usual = np.average(shares, axis=0, weights=[old.known, new.known])
+    common = usual * rows >= LEAST_EXPECTED
+    change = np.append(np.diff(shares[:, common], axis=0), np.diff(shares[:, ~common].sum(axis=1)))
+    spread = np.maximum(np.append(usual[common], usual[~common].sum()), LEAST_EXPECTED / rows)
+    freedom = max(len(change) - 1, 1)
+    excess = max(rows * (change**2 / spread).sum() / freedom, 1)
+    at = int(np.abs(shares[1] - shares[0]).argmax())
     spelling = (new.spellings | old.spellings)[keys[at]]
-    return float(distance), f"{spelling}: {percent(before[at])} -> {percent(after[at])}"
+    phrase = f"{spelling}: {percent(shares[0, at])} -> {percent(shares[1, at])}"
+    p_value = exp(freedom / 2 * (log(excess) + 1 - excess))
+    return Difference(p_value, float(np.abs(change).sum() / 2), phrase)

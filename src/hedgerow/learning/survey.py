@@ -84,28 +84,29 @@ class Survey:
         return cls(frame.height, columns, unusable, Sample.lowest(frame[kept], keys), *totals)
 
     def merge(self, other: "Survey") -> "Survey":
-        """Return the survey of both sets of rows. A column that one lacks is missing there."""
-        columns = {}
-        for name in self.columns | other.columns:
-            ours, theirs = self._column(name), other._column(name)
+        """Return the survey of both sets of rows. A column keeps the kind that it first had."""
+        columns, retyped = dict(self.columns), []
+        for name, theirs in other.columns.items():
+            ours = columns.get(name, Tally())
             if type(ours) is type(theirs):
                 columns[name] = ours.merge(theirs)  # type: ignore[arg-type]
             else:
-                full, empty = (ours, theirs) if ours.known else (theirs, ours)
-                columns[name] = replace(full, missing=full.missing + empty.missing)
+                kept, lost = (ours, theirs) if ours.known else (theirs, ours)
+                columns[name] = replace(kept, missing=kept.missing + lost.known + lost.missing)
+                retyped += [name] * bool(lost.known)
+        unusable = self.unusable | other.unusable
+        columns = {name: c for name, c in columns.items() if c.known or name not in unusable}
+        sample = other.sample.frame[[n for n in other.sample.frame.columns if n not in retyped]]
         return Survey(
             self.rows + other.rows,
             columns,
-            {k: v for k, v in (self.unusable | other.unusable).items() if k not in columns},
-            self.sample.merge(other.sample),
+            {name: reason for name, reason in unusable.items() if name not in columns},
+            self.sample.merge(Sample(sample, other.sample.keys)),
             self.weight + other.weight,
             self.squared_weight + other.squared_weight,
             max(self.heaviest, other.heaviest),
             self.fingerprint.then(other.fingerprint),
         )
-
-    def _column(self, name: str) -> Summary | Tally:
-        return self.columns.get(name) or Tally(missing=self.rows)
 
     def faded(self, factor: float) -> "Survey":
         """Let every row count `factor` times as much, and so be likelier to leave the sample."""

@@ -1,13 +1,13 @@
 """Which rules differ between old rows and new ones, under the same words.
 
-A rule has changed only if two tests agree. Its confidence must differ by more than chance, given
-the size of the search that found it. And the tie between its two sides (the odds ratio) must still
-differ once shifted columns are mapped back onto their old distribution, so that a mere shift is
-not reported as a change of rule.
+A rule's confidence must differ by more than chance, given the size of the search that found it,
+and so must the tie between its two sides (the odds ratio). If one of its columns shifted, that tie
+must still differ under each way of undoing the shift, so that a mere shift changes no rule.
 """
 
 from collections.abc import Sequence
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,28 +32,40 @@ had no more is new."""
 WATCHED_PAIRS = 200
 
 
-def changed_rules(
-    watched: list[list[Label]],
-    arrivals: list[list[Label]],
-    counters: Sequence[Counter],
-    query: Query,
-    worth: tuple[float, float],
-) -> list[ChangedRule]:
-    """Compare the notable rules of the old rows and of the new.
+class Side(NamedTuple):
+    """A sample, and what each of its rows is worth as evidence."""
 
-    The `counters` are over the old rows, the new, and last the new mapped back, if any shifted.
-    `worth` is what an old and a new row count for.
-    """
-    old, new, realigned = counters[0], counters[1], counters[-1]
+    counter: Counter
+    worth: float
+
+    def counts(self, rules: np.ndarray) -> Counts:
+        return Counts(*np.multiply(count_rules(self.counter, rules, PRODUCT), self.worth))
+
+
+class Comparison(NamedTuple):
+    """Old rows and new, and the new again with the shift of some columns undone."""
+
+    old: Side
+    new: Side
+    unshifted: Sequence[Side]
+    shifted: set[str]
+
+
+def changed_rules(
+    watched: list[list[Label]], arrivals: list[list[Label]], sides: Comparison, query: Query
+) -> list[ChangedRule]:
+    """Compare the notable rules of the old rows and of the new."""
+    old = sides.old.counter
     numbered = [old.items.rules_of(some, query.max_length) for some in (watched, arrivals)]
     rules, place = np.unique(np.vstack(numbered), axis=0, return_inverse=True)
     if not len(rules):
         return []
     was_watched = np.isin(np.arange(len(rules)), place.ravel()[: len(numbered[0])])
-    before = Counts(*np.multiply(count_rules(old, rules, PRODUCT), worth[0]))
-    after = aligned = Counts(*np.multiply(count_rules(new, rules, PRODUCT), worth[1]))
-    if realigned is not new:
-        aligned = Counts(*np.multiply(count_rules(realigned, rules, PRODUCT), worth[1]))
+    before, after = sides.old.counts(rules), sides.new.counts(rules)
+    moved = np.isin(rules, [n for w, n in old.items.number.items() if w.column in sides.shifted])
+    readings = [
+        Counts(*np.where(moved.any(axis=1), side.counts(rules), after)) for side in sides.unshifted
+    ] or [after]
 
     change = np.nan_to_num(confidence(after) - confidence(before))
     each = [ratio(np.ones(len(rules)), counts.conditions, 0.0) for counts in (before, after)]
@@ -61,11 +73,12 @@ def changed_rules(
     log_p = bennett(abs(change), pooled * (1 - pooled) * (each[0] + each[1]), np.maximum(*each))
     untuned = old.items.fuzzy[rules].sum(axis=1) * log(SHAPES_PER_WORD)
     log_p += log_search_size(old.items, query, rules) - untuned + log(2)
-    (odds_before, noise_before), (odds_after, noise_after) = _log_odds(before), _log_odds(aligned)
-    odds_z = np.sign(change) * (odds_after - odds_before) / np.sqrt(noise_before + noise_after)
-    real = (log_p <= log(LEVEL)) & (abs(change) >= LEAST_CHANGE) & (odds_z >= ODDS_Z)
+    real = (log_p <= log(LEVEL)) & (abs(change) >= LEAST_CHANGE)
+    odds, noise = _log_odds(before)
+    for new_odds, new_noise in map(_log_odds, readings):
+        real &= np.sign(change) * (new_odds - odds) >= ODDS_Z * np.sqrt(noise + new_noise)
 
-    gain_before, gain_after = (confidence(c) - base_rate(c) for c in (before, aligned))
+    gain_before, gain_after = (confidence(c) - base_rate(c) for c in (before, readings[0]))
     kinds = np.where(
         change > 0,
         np.where(gain_before <= REMNANT * gain_after, "new", "stronger"),

@@ -164,5 +164,5 @@ class Search:
         return (
             f"No rule{' over your thresholds' if limited else ''} stands out from chance in "
             f"{counted(rows, 'row')}, given how many were tried. A --target or fewer columns make "
-            "the test more sensitive; --all lists rules without testing them."
+            "the test more sensitive, as do more rows; --all lists rules without testing them."
         )

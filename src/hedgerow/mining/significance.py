@@ -2,8 +2,9 @@
 
 The more general word is "is known" when the question is whether a condition adds anything, and a
 coarser word when it is whether a finer one is needed. The test always multiplies degrees, since
-only the product gives independent columns a lift of 1. Its p-value is Bennett's bound, which
-holds far into the tail, for rare words and for uneven weights.
+only the product gives independent columns a lift of 1. Its p-value is the better of two bounds
+that hold far into the tail, for rare words and for uneven weights: Bennett's, which gains from
+the low variance of fuzzy degrees, and Chernoff's, which is sharper for a strong tie in few rows.
 """
 
 from functools import partial
@@ -17,12 +18,12 @@ from hedgerow.mining.blocks import Block, Shapes
 from hedgerow.mining.counter import Request
 from hedgerow.mining.items import Items
 from hedgerow.mining.query import Query
-from hedgerow.model.measures import ratio
+from hedgerow.model.measures import Counts, cells, ratio
 
 LEVEL = 0.05
 """The chance, at most, that a whole search shows any rule that is mere chance."""
 
-SHAPES_PER_WORD = 16
+SHAPES_PER_WORD = 4
 """A fuzzy word may have been tuned on these rows, so it counts as this many words searched."""
 
 Z_95 = 1.959964
@@ -101,7 +102,9 @@ def log_p_value(m: Moments, nested: np.ndarray, heaviest: float) -> np.ndarray:
     )
     spread = ratio(m.either_outcome_outcome - 2 * usual * m.either_outcome, m.either) + usual**2
     reach = np.maximum((per_word - nested * per_general) * (1 - usual), per_general * usual)
-    return bennett(m.word_outcome * per_word - usual, leverage * spread, reach * heaviest)
+    log_p = bennett(m.word_outcome * per_word - usual, leverage * spread, reach * heaviest)
+    table = Counts(m.word_outcome, m.word, m.general_outcome, m.general)
+    return np.minimum(log_p, nested * chernoff(table) / heaviest)
 
 
 def log_p_from_counts(
@@ -118,7 +121,25 @@ def log_p_from_counts(
     """
     leverage = 1 / word - 1 / general
     reach = np.maximum(leverage * (1 - usual), usual / general)
-    return bennett(gain, leverage * usual * (1 - usual) * 0.5**fuzzy_words, reach)
+    log_p = bennett(gain, leverage * usual * (1 - usual) * 0.5**fuzzy_words, reach)
+    return np.minimum(
+        log_p, chernoff(Counts(word * (usual + gain), word, general * usual, general))
+    )
+
+
+def chernoff(counts: Counts) -> np.ndarray:
+    """Bound the log of Fisher's one-sided p-value.
+
+    With one margin free, the bound is minus the rows times their mutual information. Fixing that
+    margin divides the chance by the margin's own, which is at least 1 / sqrt(8 x its variance).
+    """
+    _, left, right, rows = counts
+    seen, sides = cells(counts), [np.array([side, rows - side]) for side in (left, right)]
+    expected = (sides[0][:, None] * sides[1]).reshape(seen.shape)
+    information = seen * np.log(ratio(seen * rows, np.where(seen > 1e-9, expected, 0), 1.0))
+    variance = ratio(np.minimum(*(side.prod(axis=0) for side in sides)), rows, 0.0)
+    bound = np.log(np.maximum(8 * variance, 1)) / 2 - information.sum(axis=0)
+    return np.where(seen[0] * rows > expected[0] * (1 + 1e-6), np.minimum(bound, 0), 0.0)
 
 
 def bennett(excess: np.ndarray, variance: np.ndarray, reach: np.ndarray) -> np.ndarray:

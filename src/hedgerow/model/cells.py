@@ -30,6 +30,11 @@ def encode(frame: pl.DataFrame, columns: Mapping[str, Partition]) -> np.ndarray:
     return values
 
 
+def known_categories(columns: Mapping[str, Partition]) -> dict[str, set[str]]:
+    """Return the categories that have words, in the form that the reader takes them."""
+    return {name.casefold(): {t.key for t in p.terms} for name, p in columns.items() if p.crisp}
+
+
 def as_text(cells: pl.Series) -> pl.Series:
     """Return any cells as text, with the code 7.0 as "7"."""
     if cells.dtype.is_float():

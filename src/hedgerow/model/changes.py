@@ -28,7 +28,7 @@ class Shift:
 
     column: str
     distance: float
-    """The widest gap between the two cumulative distributions, as a share of rows."""
+    """The share of the rows that would have to move, at least, to undo it."""
     p_value: float
     summary: str
     """The shift in a phrase, such as "median 40 -> 52"."""

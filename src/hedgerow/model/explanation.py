@@ -34,7 +34,11 @@ class Account:
             "count_for": self.count_for,
             "count_against": self.count_against,
             "count_unknown": self.count_unknown,
-            "rows_for": self.rows_for.to_dicts(),
-            "rows_against": self.rows_against.to_dicts(),
+            "rows_for": _plain(self.rows_for),
+            "rows_against": _plain(self.rows_against),
             "finer": self.finer.records(),
         }
+
+
+def _plain(rows: pl.DataFrame) -> list[dict[str, Any]]:
+    return rows.with_columns(pl.selectors.temporal().dt.to_string()).to_dicts()

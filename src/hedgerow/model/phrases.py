@@ -8,7 +8,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 def number(value: float) -> str:
     """Write a value in full if it is short, and otherwise to six digits. Years get no comma."""
-    if len(f"{abs(value):.14g}".replace(".", "").strip("0")) > 10:
+    if len(f"{abs(value):.14g}".replace(".", "").strip("0")) > 12:
         value = float(f"{value:.6g}")
     return f"{value + 0.0:,.14g}" if abs(value) >= 10_000 else f"{value + 0.0:.14g}"
 

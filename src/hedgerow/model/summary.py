@@ -51,7 +51,8 @@ class Summary:
         counts = self.counts * factor
         kept = counts > 1e-9
         known, missing = self.known * factor, self.missing * factor
-        return Summary(self.values[kept], counts[kept], known, missing, self.distinct)
+        distinct = self.distinct if kept.all() else int(kept.sum())
+        return Summary(self.values[kept], counts[kept], known, missing, distinct)
 
     @property
     def low(self) -> float:

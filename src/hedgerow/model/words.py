@@ -1,6 +1,6 @@
 """Words: a term, the terms of one column, and the columns of a table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -123,6 +123,14 @@ class Partition:
         return {"terms": terms} | {key: value for key, value in optional.items() if value}
 
 
+def find_column(name: str, columns: Collection[str]) -> str | None:
+    """Find a column by its exact name, or else by the one name that matches in any letter case."""
+    if (name := str(name)) in columns:
+        return name
+    alike = [column for column in columns if column.casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
 @dataclass(frozen=True, repr=False)
 class Vocabulary:
     """The words of a table, and what is known of how they came about."""
@@ -139,9 +147,9 @@ class Vocabulary:
     notices: tuple[str, ...] = field(default=(), compare=False)
 
     def __getitem__(self, column: str) -> Partition:
-        if column not in self.columns:
+        if (name := find_column(column, self.columns)) is None:
             raise unknown("column with words called", column, self.columns)
-        return self.columns[column]
+        return self.columns[name]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the words as they stand in a words file."""

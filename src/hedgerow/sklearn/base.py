@@ -12,11 +12,11 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hedgerow.api.options import texts
-from hedgerow.api.search import read_table
-from hedgerow.model.cells import encode
+from hedgerow.model.cells import encode, known_categories
 from hedgerow.model.membership import fill_degrees
 from hedgerow.model.rules import Label
 from hedgerow.model.words import Partition
+from hedgerow.tables import ReadOptions, open_source
 from hedgerow.tables.frames import to_polars
 
 MOST_CLASSES = 20
@@ -62,7 +62,9 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             given = [f"x{at}" for at in range(cells.shape[1])] if given is None else given
             self._names = to_polars({name: [] for name in given}, []).columns
             self._target: str | None = None
-            self._marks = {name: self._option(name) for name in ("missing", "not_missing")}
+            self._marks: dict[str, Any] = {
+                name: self._option(name) for name in ("missing", "not_missing")
+            }
         table = self._named(cells)
         if y is None or (labels := np.asarray(y)).size != np.prod(labels.shape[:1]):
             return table  # words are tuned for one target, so several are like none
@@ -115,13 +117,10 @@ class WordTransformer(TransformerMixin, BaseEstimator):
         else:
             table = self._named(cells)[list(columns)]
             # Text is read as it was in fitting, whatever these few rows look like.
-            table = read_table(
-                table,
-                numbers=[name for name, words in columns.items() if not words.crisp],
-                categories=[name for name, words in columns.items() if words.crisp],
-                **self._marks,
-            )
-            values = encode(table, columns)
+            numbers = [name for name, words in columns.items() if not words.crisp]
+            options = ReadOptions(numbers=texts(numbers), **self._marks)
+            with open_source(table, options, known_categories(columns)) as source:
+                values = encode(source.read(), columns)
         points = [words.points for words in columns.values()]
         owners = np.repeat(np.arange(len(points)), [len(each) for each in points])
         degrees = np.empty((len(cells), len(owners)))

@@ -31,8 +31,7 @@ class Choices:
 
     missing: list[str] = field(default_factory=list)
     not_missing: list[str] = field(default_factory=list)
-    text: list[str] = field(default_factory=list)
-    """Columns that are categories, whatever their type."""
+    decimal: str | None = None
     ignored: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
     """If there are any, no other column ever comes into use."""
@@ -156,7 +155,9 @@ def _parse(content: dict[str, Any], archive: zipfile.ZipFile) -> State:
     knowledge = Knowledge(
         Settings(**content["settings"]),
         Survey(columns=columns, sample=sample, **content["totals"]),
-        replace(words, summaries={name: columns[name] for name in words.columns}),
+        replace(
+            words, summaries={name: columns[name] for name in words.columns if name in columns}
+        ),
         content["memory"],
         frozenset(content["given"]),
         frozenset(content["insisted"]),

@@ -61,7 +61,7 @@ def parse_words(content: Any, source: str = "The words") -> Vocabulary:
     if (version := content.get("format", FORMAT)) != FORMAT:
         raise HedgerowError(
             f"{source} has format {version!r}, and this hedgerow reads format {FORMAT}. "
-            "Upgrade hedgerow."
+            + ("Upgrade hedgerow." if isinstance(version, int) else f'Write "format": {FORMAT}.')
         )
     columns = {}
     for name, column in content["columns"].items():

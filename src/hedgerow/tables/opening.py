@@ -17,6 +17,7 @@ from hedgerow.tables.delimited import open_delimited
 from hedgerow.tables.files import File, Scratch, chunks, reading
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, listed
+from hedgerow.tables.plan import Known
 from hedgerow.tables.source import Source
 from hedgerow.tables.text import COMPRESSED_SUFFIXES, as_utf8, unpack
 from hedgerow.tables.workbook import open_workbook
@@ -29,14 +30,17 @@ _MARKUP = re.compile(rb"[^\w<]*<(!doctype|html|\?xml|table)\b", re.I)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def open_source(table: object, options: ReadOptions = ReadOptions()) -> Source:  # noqa: B008
+def open_source(
+    table: object, options: ReadOptions | None = None, known: Known | None = None
+) -> Source:
     """Open files, a folder, standard input ("-"), a frame, an array or a database query."""
+    options = options or ReadOptions()
     opener = _Opener(options)
     try:
         parts = list(opener.parts(table))
         if options.query and not opener.queried:
             raise HedgerowError("--query needs a database. Give its URL as the table.")
-        return Source(parts, options, opener.paths, opener.scratch, opener.notices)
+        return Source(parts, options, opener.paths, opener.scratch, opener.notices, known or {})
     except BaseException:
         opener.scratch.close()
         raise

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -33,11 +33,16 @@ _GUESSES = {
     "NA": "Kept NA as a category in {}, among other two-letter codes. Use --missing NA to drop it.",
 }
 
+Known = Mapping[str, set[str]]
+"""Columns that already have categories, both in lower case. A few rows cannot retype such a
+column, or make one of its categories a mark for a missing cell."""
+
 
 class Planner:
     """A column's kind is judged over all parts, and its spelling in each part by itself."""
 
-    def __init__(self, parts: Sequence[Part], options: ReadOptions) -> None:
+    def __init__(self, parts: Sequence[Part], options: ReadOptions, known: Known) -> None:
+        self._known = known
         self._parts = parts
         self._options = options
         self._guesses: dict[str, dict[str, None]] = defaultdict(dict)
@@ -92,6 +97,8 @@ class Planner:
     def _kind(self, name: str) -> Kind:
         if name in self._forced:
             return self._forced[name]
+        if name.casefold() in self._known:
+            return Kind.CATEGORY
         kinds = {declared_kind(part.types[name]) for part in self._parts if name in part.types}
         samples = [
             samples[name]
@@ -146,7 +153,7 @@ class Planner:
         return replace(column, unit=sample.unit)
 
     def _category_marks(self, name: str, sample: Sample | None) -> frozenset[str]:
-        marks = self._text_marks
+        marks = self._text_marks - (self._known.get(name.casefold(), set()) - self._given)
         if sample is None:
             return marks
         guessed = marks - self._given

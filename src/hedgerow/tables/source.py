@@ -15,7 +15,7 @@ from hedgerow.tables.cells import AmbiguousNumber, Kind
 from hedgerow.tables.files import Scratch
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Block, Part, Piece, cause, no_rows, quoted
-from hedgerow.tables.plan import Plan, Planner, check_same_columns
+from hedgerow.tables.plan import Known, Plan, Planner, check_same_columns
 from hedgerow.tables.strays import EXAMPLES, Stray, Strays, describe
 
 _THREADED_ROWS = 200_000
@@ -79,13 +79,14 @@ class Source:
         files: Sequence[Path],
         scratch: Scratch,
         notices: list[str],
+        known: Known,
     ) -> None:
         self._name = parts[0].name
         self._parts = [part for part in parts if part.size]
         if not self._parts:
             raise no_rows(self._name)
         check_same_columns(self._parts)
-        self._plans = Planner(self._parts, options).plan(notices)
+        self._plans = Planner(self._parts, options, known).plan(notices)
         if not self._plans[0]:
             raise no_rows(self._name)
         self._scratch = scratch
