@@ -9,24 +9,25 @@ import shutil
 import subprocess
 import tempfile
 import tracemalloc
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
+import polars as pl
 from threadpoolctl import threadpool_limits
 
 import hedgerow
 from benchmarks.timing import seconds
 
-OTHER_TABLES = {
-    "census.csv": "census_tails.csv",
+STAND_INS = {
+    "census.csv": "winequality-white.csv",
     "diamonds.csv.gz": "weather.csv",
     "flights.parquet": "bike_hour.csv",
-    "loans.csv.gz": "adult.csv.gz",
+    "loans.csv.gz": "spambase.arff",
 }
 R_CALLS = {
     "nuggets": "dig_associations(as.data.frame(x), disjoint = columns, min_support = support,"
@@ -69,10 +70,10 @@ def peak_megabytes(call: Callable[[], object]) -> float:
     return peak / 1e6
 
 
-def in_r(package: str, degrees: np.ndarray, columns: np.ndarray, case: Any) -> str:
-    """Time a peer in R, with the growth of the process's peak memory, if R has it."""
+def in_r(package: str, degrees: np.ndarray, columns: np.ndarray, case: Any) -> list[float]:
+    """Return a peer's seconds and the growth of its peak memory in megabytes, if R has it."""
     if not shutil.which("Rscript"):
-        return ""
+        return []
     with tempfile.TemporaryDirectory() as folder:
         degrees.T.tofile(path := Path(folder) / "degrees")
         script = f"""
@@ -84,15 +85,15 @@ def in_r(package: str, degrees: np.ndarray, columns: np.ndarray, case: Any) -> s
             status <- function() grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
             peak <- function() as.numeric(gsub("[^0-9]", "", status()))
             before <- peak(); took <- system.time({R_CALLS[package]})[["elapsed"]]
-            cat(sprintf("; {package} %.2f s, %.0f MB", took, (peak() - before) / 1000))"""
+            cat(took, (peak() - before) / 1000)"""
         done = subprocess.run(["Rscript", "-"], input=script, capture_output=True, text=True)
-    return "" if done.returncode else done.stdout
+    return [] if done.returncode else [float(figure) for figure in done.stdout.split()]
 
 
-def compare(baseline: dict[str, Any], cases: list[Any], peers: bool) -> None:
-    speedups = []
-    for case in cases:
-        degrees, columns = baseline["fuzzify"](baseline["numbers"](case.table), case.levels)
+def compare(baseline: dict[str, Any], tables: dict[str, np.ndarray]) -> None:
+    speedups = defaultdict(list)
+    for case in baseline["CASES"]:
+        degrees, columns = baseline["fuzzify"](tables[case.table], case.levels)
         given = degrees, columns, case.min_support, 0.8, case.max_length, case.tnorm
         two, one = (partial(hedgerow.mine_degrees, *given, threads=threads) for threads in (2, 1))
         rules, expected = two(), {}
@@ -101,23 +102,37 @@ def compare(baseline: dict[str, Any], cases: list[Any], peers: bool) -> None:
         support, confidence = errors(rules, expected, case)
         assert one().to_polars().equals(rules.to_polars())
         times = seconds(two, one)
-        speedups.append(np.divide(case.nuggets * base, times))
-        print(
-            f"  {case.table:17}{case.levels!s:10}{case.tnorm:8}{len(rules):8,} rules"
-            f" {times[0]:6.3f} s {peak_megabytes(two):4.0f} MB; baseline x{base / times[0]:.0f};"
-            f" nuggets x{speedups[-1][0]:.1f}, on one thread x{speedups[-1][1]:.1f};"
-            f" errors {support:.0e}, {confidence:.0e}"
-            + "".join(in_r(package, degrees, columns, case) for package in R_CALLS if peers)
+        line = (
+            f"  {case.table:16}{case.levels!s:10}{case.tnorm:8}{len(rules):8,} rules"
+            f" {times[0]:.3f} s {peak_megabytes(two):3.0f} MB, errors {support:.0e} {confidence:.0e}"
         )
-    two, one = map(geometric_mean, np.transpose(speedups))
-    print(f"  Geometric mean over nuggets: x{two:.1f}, on one thread x{one:.1f}")
+        peers = {"nuggets, converted": [case.nuggets * base]}
+        peers |= {package: in_r(package, degrees, columns, case) for package in R_CALLS}
+        for peer, figures in peers.items():
+            if figures:
+                speedups[peer].append(np.divide(figures[0], times))
+                line += f"; {peer} x{figures[0] / times[0]:.1f}"
+                line += "".join(f" {megabytes:.0f} MB" for megabytes in figures[1:])
+        print(line)
+    for peer, ratios in speedups.items():
+        two, one = map(geometric_mean, np.transpose(ratios))
+        print(f"  Geometric mean over {peer}: x{two:.1f}, on one thread x{one:.1f}")
+
+
+def in_the_shape_of(values: np.ndarray, path: Path) -> np.ndarray:
+    """Draw as many rows from another table, and no more columns."""
+    frame = hedgerow.read_table(path).select(pl.selectors.numeric())
+    kept = [c for c in frame if c.null_count() < 0.05 * len(c) and c.n_unique() > 5]
+    drawn = pl.DataFrame(kept[: values.shape[1]]).drop_nulls()
+    return drawn.sample(len(values), with_replacement=True, seed=0).to_numpy().astype(float)
 
 
 def main(data: Path) -> None:
     baseline = runpy.run_path(str(data.parent / "baseline.py"))
+    tables = {name: baseline["numbers"](name) for name in STAND_INS}
     print("The baseline's cases")
-    compare(baseline, baseline["CASES"], peers=True)
-    print("The same settings on other tables, converted with the same ratios")
+    compare(baseline, tables)
+    print("The same with stand-ins of those shapes:", ", ".join(STAND_INS.values()))
     compare(
-        baseline, [replace(c, table=OTHER_TABLES[c.table]) for c in baseline["CASES"]], peers=False
+        baseline, {n: in_the_shape_of(tables[n], data / other) for n, other in STAND_INS.items()}
     )

@@ -36,7 +36,7 @@ def test_given_words_stay_until_their_column_shifts_and_then_keep_their_names():
     words = {"columns": {"n0": {"terms": terms}}}
     tracker, changes = fed(noise(900, 2), noise(900, 2, 1), words=words)
     assert not changes[1]
-    tracker.update(noise(9000, 2, 2) + 50)
+    tracker.update(noise(9000, 2, 2).with_columns(pl.col("n0") + 50))
     assert tracker.words["n0"].names == ["cheap", "dear"] and tracker.words["n0"].ramps[1, 1] > 2
 
 

@@ -20,7 +20,8 @@ def why_unusable(
     if insisted:
         return None
     if isinstance(column, Tally):
-        if column.distinct > max(column.known / 2, 5) or column.distinct == column.known > 2:
+        seldom = column.distinct > max(column.known / 2, 5) or column.distinct == column.known > 2
+        if seldom or column.other > sum(column.counts.values()):
             return "an id or free text"
         commonest = sum(islice(column.shares.values(), MAX_CATEGORIES))
         return "too many categories" if commonest < 0.9 else None

@@ -10,7 +10,7 @@ import polars as pl
 
 from hedgerow.learning.fingerprint import Fingerprint
 from hedgerow.model.cells import weights_of
-from hedgerow.model.summary import Summary, Tally
+from hedgerow.model.summary import TALLY_CAPACITY, Summary, Tally
 
 SAMPLE_ROWS = 16_384
 SAMPLE_CELLS = 2_000_000
@@ -129,12 +129,16 @@ def _summarise(weights: np.ndarray | None, cells: pl.Series) -> Summary | Tally:
     if cells.dtype not in (pl.String, pl.Boolean):
         return Summary.of(cells.cast(pl.Float64).to_numpy(), weights)
     known = pl.DataFrame({"value": cells, "weight": 1.0 if weights is None else weights})
-    totals = known.drop_nulls().group_by("value").sum().sort("value")
+    totals = known.drop_nulls().group_by("value").sum()
+    commonest = totals.top_k(TALLY_CAPACITY, by=["weight", "value"]).sort("value")
+    other = float(totals["weight"].sum() - commonest["weight"].sum()) * (
+        len(totals) > len(commonest)
+    )
     counts: dict[str, float] = {}
     spellings: dict[str, str | bool] = {}
-    for value, weight in totals.iter_rows():
+    for value, weight in commonest.iter_rows():
         key = str(value).lower()
         counts[key] = counts.get(key, 0) + weight
         spellings.setdefault(key, value)
     missing = cells.null_count()
-    return Tally().merge(Tally(counts, spellings, len(cells) - missing, missing))
+    return Tally(counts, spellings, len(cells) - missing, missing, other)
