@@ -104,7 +104,8 @@ def compare(baseline: dict[str, Any], tables: dict[str, np.ndarray]) -> None:
         times = seconds(two, one)
         line = (
             f"  {case.table:16}{case.levels!s:10}{case.tnorm:8}{len(rules):8,} rules"
-            f" {times[0]:.3f} s {peak_megabytes(two):3.0f} MB, errors {support:.0e} {confidence:.0e}"
+            f" {times[0]:.3f} s {peak_megabytes(two):3.0f} MB,"
+            f" errors {support:.0e} {confidence:.0e}"
         )
         peers = {"nuggets, converted": [case.nuggets * base]}
         peers |= {package: in_r(package, degrees, columns, case) for package in R_CALLS}

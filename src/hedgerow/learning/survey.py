@@ -131,9 +131,7 @@ def _summarise(weights: np.ndarray | None, cells: pl.Series) -> Summary | Tally:
     known = pl.DataFrame({"value": cells, "weight": 1.0 if weights is None else weights})
     totals = known.drop_nulls().group_by("value").sum()
     commonest = totals.top_k(TALLY_CAPACITY, by=["weight", "value"]).sort("value")
-    other = float(totals["weight"].sum() - commonest["weight"].sum()) * (
-        len(totals) > len(commonest)
-    )
+    other = float(totals["weight"].bottom_k(len(totals) - len(commonest)).sum())
     counts: dict[str, float] = {}
     spellings: dict[str, str | bool] = {}
     for value, weight in commonest.iter_rows():
