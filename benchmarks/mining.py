@@ -128,6 +128,17 @@ def in_the_shape_of(values: np.ndarray, path: Path) -> np.ndarray:
     return drawn.sample(len(values), with_replacement=True, seed=0).to_numpy().astype(float)
 
 
+def across_levels(baseline: dict[str, Any], census: Path) -> None:
+    """The largest column of Table 1 in Tran 2018: 130 words, support 0.2, up to five a set."""
+    words = hedgerow.learn(census, method="hedge", domain="range", frequent=0.2)
+    degrees = np.ascontiguousarray(words.degrees(census).to_numpy())
+    given = degrees, np.repeat(np.arange(10), 13), 0.2, 0.8, 5, "minimum"
+    ours = partial(hedgerow.mine_degrees, *given)
+    with threadpool_limits(1):
+        took, base = seconds(ours, partial(baseline["mine"], *given), repeats=1)
+    print(f"Hedge words: {took:.1f} s, {peak_megabytes(ours):.0f} MB; baseline x{base / took:.0f}")
+
+
 def main(data: Path) -> None:
     baseline = runpy.run_path(str(data.parent / "baseline.py"))
     tables = {name: baseline["numbers"](name) for name in STAND_INS}
@@ -137,3 +148,4 @@ def main(data: Path) -> None:
     compare(
         baseline, {n: in_the_shape_of(tables[n], data / other) for n, other in STAND_INS.items()}
     )
+    across_levels(baseline, data / "census.csv")

@@ -78,7 +78,7 @@ def holding(rules: Any, unseen: pl.DataFrame) -> np.ndarray:
 
 def rules_on_unseen_rows(data: Path) -> None:
     print("Top 20 rules from half of the rows: how many hold on the rest, by number of terms")
-    print("(in brackets: their mean held-out confidence and lift)")
+    print("(in brackets: their mean held-out confidence and lift, and rules found in 300 rows)")
     for name in MIXED_TABLES:
         seen, unseen = halves(hedgerow.read_table(data / name))
         cells = []
@@ -87,7 +87,10 @@ def rules_on_unseen_rows(data: Path) -> None:
             again = rules.score(unseen)
             sure, lift = again.measure("confidence").mean(), geometric_mean(again.measure("lift"))
             held = holding(rules, unseen).sum()
-            cells.append(f"K={terms}: {held}/{len(rules)} ({sure:.0%}, {lift:.1f})")
+            few = np.mean(
+                [len(hedgerow.mine(rows, terms=terms)) for rows in seen[:6000].iter_slices(300)]
+            )
+            cells.append(f"K={terms}: {held}/{len(rules)} ({sure:.0%}, {lift:.1f}, {few:.1f})")
         print(f"  {name:18}" + "   ".join(cells))
 
 

@@ -1,6 +1,7 @@
 """Large tables: peak memory, growth with rows, the cost of streaming, and a second worker."""
 
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -58,6 +59,10 @@ def workers(path: Path) -> None:
             Client(cluster) as client,
         ):
             times += seconds(partial(hedgerow.mine, path, cluster=client), repeats=2)
+            started = time.process_time()
+            notice = hedgerow.mine(path, cluster=client).notices[-1]
+            driving = time.process_time() - started
+    print(f"{notice} The driver and the scheduler used {driving:.1f} s of CPU")
     print(
         f"20,000,000 rows on one worker: {times[0]:.1f} s; two are {times[0] / times[1]:.2f} "
         f"times as fast"

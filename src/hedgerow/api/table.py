@@ -1,7 +1,7 @@
 """A table that jobs run over, part by part: in memory, streamed from disk, or on a cluster."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import Any
 
@@ -10,7 +10,6 @@ import polars as pl
 
 from hedgerow.api.workers import Workers
 from hedgerow.errors import HedgerowError
-from hedgerow.learning.fingerprint import Fingerprint
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.survey import Survey
 from hedgerow.mining.blocks import Block, CellBlock, spans
@@ -22,7 +21,7 @@ from hedgerow.tables import Shard, Source, Strays
 
 COPIES = 5
 """A table is held in memory if this many copies of it fit: its text, its cells and their codes."""
-SHARD_BYTES = 32 << 20
+SHARD_BYTES = 64 << 20
 SLICE_CELLS = 2_500_000
 THREADED_ROWS = 20_000
 """From here on, a table of one part shares its columns among the threads."""
@@ -96,10 +95,12 @@ class Table:
         """Summarise and sample the rows, in one pass."""
         settings = knowledge.settings
         dates = {name for name, own in self.view.names.items() if own in self.source.dates}
-        describe = partial(Survey.of, weight=settings.weight, dates=dates)
+        describe = partial(
+            Survey.of, weight=settings.weight, dates=dates, fingerprinted=fingerprinted
+        )
         if self.frame is not None and len(self.parts) == 1 and self.frame.height > THREADED_ROWS:
             describe = partial(describe, each_column=self.workers.executor.map)
-        job = partial(_survey, describe, (settings.seed, knowledge.survey.rows), fingerprinted)
+        job = partial(_survey, describe, (settings.seed, knowledge.survey.rows))
         self.surveyed = reduce(Survey.merge, self.each(job, "Reading"))
         if not self.surveyed.rows:
             raise HedgerowError("The table has no rows.")
@@ -149,14 +150,9 @@ def _on_frame(view: View, job: Callable[..., Any], numbered: tuple[int, Any]) ->
 
 
 def _survey(
-    describe: Callable[..., Survey],
-    seed: tuple[int, int],
-    fingerprinted: bool,
-    frame: pl.DataFrame,
-    number: int,
+    describe: Callable[..., Survey], seed: tuple[int, int], frame: pl.DataFrame, number: int
 ) -> Survey:
-    survey = describe(frame, (*seed, number))
-    return replace(survey, fingerprint=Fingerprint.of(frame)) if fingerprinted else survey
+    return describe(frame, (*seed, number))
 
 
 def _on_block(

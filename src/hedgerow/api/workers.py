@@ -146,7 +146,7 @@ def _cluster(cluster: Any) -> Iterator[Workers]:
         executor = client.get_executor(pure=False)
         stack.callback(executor.shutdown, wait=False)
         try:
-            yield Workers(executor, sum(client.nthreads().values()), remote=True)
+            yield Workers(executor, sum(client.nthreads().values()), remote=True, queued=3)
         except (*lost, CancelledError) as error:
             raise HedgerowError(
                 f"The cluster at {cluster} stopped before the work was done: {error!r}. "

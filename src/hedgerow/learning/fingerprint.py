@@ -1,7 +1,8 @@
 """A fingerprint of a batch's rows in their order, however the batch is stored or cut into parts."""
 
+from collections.abc import Callable
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,11 +18,10 @@ class Fingerprint(NamedTuple):
     rows: int = 0
 
     @classmethod
-    def of(cls, frame: pl.DataFrame) -> "Fingerprint":
+    def of(cls, frame: pl.DataFrame, each_column: Callable[..., Any] = map) -> "Fingerprint":
         rows = np.zeros(frame.height, np.uint64)
-        for cells in frame.iter_columns():
-            bits = _bits(cells)
-            rows += (bits ^ bits >> np.uint64(29)) * np.uint64(_hash(cells.name) | 1)
+        for hashes in each_column(_cell_hashes, frame.iter_columns()):
+            rows += hashes
         powers = np.cumprod(np.full(frame.height, _BASE, np.uint64))
         return cls(int(((rows ^ rows >> np.uint64(32)) * powers).sum()), frame.height)
 
@@ -35,6 +35,11 @@ class Fingerprint(NamedTuple):
 
 def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.lower().encode(), digest_size=8).digest(), "little")
+
+
+def _cell_hashes(cells: pl.Series) -> np.ndarray:
+    bits = _bits(cells)
+    return (bits ^ bits >> np.uint64(29)) * np.uint64(_hash(cells.name) | 1)
 
 
 def _bits(cells: pl.Series) -> np.ndarray:

@@ -1,9 +1,10 @@
 """What one pass over the rows leaves for learning: a summary of each column, and a sample."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import log
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -62,7 +63,8 @@ class Survey:
         seed: Sequence[int],
         weight: str | None = None,
         dates: Collection[str] = (),
-        each_column: Callable[..., Iterable[Summary | Tally]] = map,
+        fingerprinted: bool = False,
+        each_column: Callable[..., Any] = map,
     ) -> "Survey":
         """Survey one frame. Frames that will be merged need different seeds."""
         weights, usable, unusable = weights_of(frame, weight), {}, {}
@@ -81,7 +83,9 @@ class Survey:
         keys = np.log(np.random.default_rng(seed).standard_exponential(frame.height))
         each = np.ones(frame.height) if weights is None else weights
         totals = float(each.sum()), float((each * each).sum()), float(each.max(initial=0))
-        return cls(frame.height, columns, unusable, Sample.lowest(frame[kept], keys), *totals)
+        fingerprint = Fingerprint.of(frame, each_column) if fingerprinted else Fingerprint()
+        sample = Sample.lowest(frame[kept], keys)
+        return cls(frame.height, columns, unusable, sample, *totals, fingerprint)
 
     def merge(self, other: "Survey") -> "Survey":
         """Return the survey of both sets of rows. A column keeps the kind that it first had."""
