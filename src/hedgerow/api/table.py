@@ -70,10 +70,6 @@ class Table:
             self.parts = list(self.frame.iter_slices(size))
 
     @property
-    def columns(self) -> list[str]:
-        return list(self.view.names)
-
-    @property
     def notices(self) -> list[str]:
         return self.source.notices
 

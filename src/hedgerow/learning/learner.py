@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow.errors import HedgerowError
 from hedgerow.learning.methods import METHODS
 from hedgerow.learning.naming import named_by_content, names_a_value
 from hedgerow.learning.notices import news
 from hedgerow.learning.roles import MAX_CATEGORIES, categories, why_unusable
 from hedgerow.learning.survey import Survey
 from hedgerow.learning.task import Fit, Memory, Settings, Task
+from hedgerow.model.cells import not_numbers
 from hedgerow.model.rules import Label
 from hedgerow.model.summary import Summary, Tally
 from hedgerow.model.words import Partition, Vocabulary
@@ -49,9 +49,10 @@ class Knowledge:
         """Add a batch, after letting the history count `fade` times as much."""
         survey = self.survey.faded(fade).merge(batch) if self.survey.rows else batch
         method, old = METHODS[self.settings.method], self.words.columns
-        history = max((c.known + c.missing for c in survey.columns.values()), default=0)
         unseen = self.rows_unseen + batch.rows
-        review = bool(self.survey.rows) and (bool(shifted) or unseen >= GROWTH * history)
+        review = bool(self.survey.rows) and (
+            bool(shifted) or unseen >= GROWTH * survey.remembered_rows
+        )
 
         settled: dict[str, Partition] = {}
         pending: dict[str, Summary] = {}
@@ -136,11 +137,7 @@ class Knowledge:
 
 def _check_kind(name: str, words: Partition, column: Summary | Tally) -> None:
     if column.known and not words.crisp and isinstance(column, Tally):
-        example = next(iter(column.spellings.values()), "")
-        raise HedgerowError(
-            f"The words of {name!r} are for numbers, but it holds values such as {example!r}. "
-            "Read it with --numbers, or give it other words."
-        )
+        raise not_numbers(name, next(iter(column.spellings.values()), ""))
 
 
 def _with_new_categories(words: Partition | None, tally: Tally) -> Partition:

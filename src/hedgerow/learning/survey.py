@@ -123,9 +123,14 @@ class Survey:
         )
 
     @property
+    def remembered_rows(self) -> float:
+        """How many rows still count, once old ones have faded."""
+        return max((c.known + c.missing for c in self.columns.values()), default=0)
+
+    @property
     def effective_share(self) -> float:
         """What a row is worth as evidence, which uneven weights make less than 1 (Kish)."""
-        rows = max((c.known + c.missing for c in self.columns.values()), default=1)
+        rows = self.remembered_rows or 1
         return min(self.weight**2 / (self.squared_weight or 1) / rows, 1.0)
 
 

@@ -15,7 +15,7 @@ ADVICE = "Raise --min-support, lower --max-length, exclude columns or name a --t
 def frequent_itemsets(counter: Counter, query: Query) -> tuple[pl.DataFrame, str | None]:
     """Return each itemset's words, length and support, and a notice if a limit cut them short."""
     lattice, notice = _start(counter, query), None
-    while _can_grow(lattice) and not notice:
+    while lattice.can_grow and not notice:
         if not lattice.grow(_least(counter, query)):
             notice = _stopped(len(lattice.levels), query.size_limit)
     frames = []
@@ -32,7 +32,7 @@ def all_rules(counter: Counter, query: Query) -> RuleSet:
     """Return every rule over the thresholds, or all up to the length at which a limit bit."""
     lattice, notice = _start(counter, query), None
     found: list[tuple[int, np.ndarray, int]] = []
-    while _can_grow(lattice):
+    while lattice.can_grow:
         length = len(lattice.levels)
         if not lattice.grow(_least(counter, query)):
             notice = _stopped(length, query.size_limit)
@@ -65,24 +65,16 @@ def _least(counter: Counter, query: Query) -> float:
     return query.min_support * counter.rows * (1 - SLACK)
 
 
-def _singles(counter: Counter) -> np.ndarray:
-    each = np.append(np.arange(len(counter.items) - 1), -1)[:, None]
-    return counter.run("Counting words", counter.request(each))[0]
-
-
 def _start(counter: Counter, query: Query) -> Lattice:
-    return Lattice(counter, query, query.tnorm, _singles(counter), _least(counter, query))
-
-
-def _can_grow(lattice: Lattice) -> bool:
-    return len(lattice.levels) <= lattice.query.max_length and len(lattice.levels[-1].counts) > 1
+    each = np.append(np.arange(len(counter.items) - 1), -1)[:, None]
+    (singles,) = counter.run("Counting words", counter.request(each))
+    return Lattice(counter, query, query.tnorm, singles, _least(counter, query))
 
 
 def _confident(lattice: Lattice, length: int, position: int) -> np.ndarray:
     at = lattice.rules_at(length, position)
-    needed = lattice.query.min_confidence * (1 - 2 * SLACK)
     both = lattice.levels[length].counts[at]
-    return at[both >= needed * lattice.without(length, at, (position,))]
+    return at[both >= lattice.query.least_confidence * lattice.without(length, at, (position,))]
 
 
 def _stopped(length: int, limit: str) -> str:
@@ -102,7 +94,7 @@ def _why_none(lattice: Lattice) -> str:
             f"No rule reaches a confidence of {query.min_confidence:g}: the best confidence is "
             f"{max(best):.3g}. Lower --min-confidence."
         )
-    singles = _singles(counter)[query.conclusions | query.conditions]
+    singles = lattice.singles[query.conclusions | query.conditions]
     return too_rare(query, singles.max() / counter.rows)
 
 

@@ -36,7 +36,7 @@ class Lattice:
         self, counter: Counter, query: Query, tnorm: int, singles: np.ndarray, least: float
     ):
         """Start from the items whose count in `singles` is at least `least`."""
-        self.counter, self.query, self.tnorm = counter, query, tnorm
+        self.counter, self.query, self.tnorm, self.singles = counter, query, tnorm, singles
         self.items = items = counter.items
         words = (query.conditions | query.conclusions) & (singles >= least) & (singles > 0)
         needs = np.zeros(len(items), np.int64)
@@ -57,6 +57,11 @@ class Lattice:
             Level(nothing, nothing, np.array([float(counter.rows)])),
             Level(places, np.zeros_like(places), singles[self.order]),
         ]
+
+    @property
+    def can_grow(self) -> bool:
+        """Whether a longer itemset is both wanted and possible."""
+        return len(self.levels) <= self.query.max_length and len(self.levels[-1].counts) > 1
 
     @property
     def room(self) -> int:

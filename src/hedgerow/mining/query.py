@@ -32,6 +32,11 @@ class Query:
     memory: int = 1 << 62
 
     @property
+    def least_confidence(self) -> float:
+        """The threshold, less the slack of the two counts whose ratio it is."""
+        return self.min_confidence * (1 - 2 * SLACK)
+
+    @property
     def max_candidates(self) -> int:
         """How many itemsets the search may hold."""
         return min(MAX_CANDIDATES, self.memory // BYTES_PER_CANDIDATE)

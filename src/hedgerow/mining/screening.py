@@ -75,7 +75,7 @@ def _screen(
     kept = _raises_odds(confidence, overall, ODDS_ALONE)
     kept &= both * np.log(confidence / overall) >= floor * rows
     if query.tnorm == PRODUCT:
-        kept &= confidence >= query.min_confidence * (1 - 2 * SLACK)
+        kept &= confidence >= query.least_confidence
     at, covered, confidence, overall = (x[kept] for x in (at, covered, confidence, overall))
 
     comparisons: list[np.ndarray] = []

@@ -79,7 +79,7 @@ class Search:
         least = self.least_count(floor)
         lattice = Lattice(self.counter, self.query, PRODUCT, self.words.singles, least)
         picker, found = None, []
-        while len(lattice.levels) <= self.query.max_length and len(lattice.levels[-1].counts) > 1:
+        while lattice.can_grow:
             if guessing and picker:
                 floor = max(floor, picker.pick(np.ones(len(picker.kinds), bool))[1] / 2)
             if not self._grow(lattice, self.least_count(floor), picker):
@@ -140,7 +140,7 @@ class Search:
         return (
             (rules.evidence.p_value <= LEVEL)
             & (rules.measure("support") >= self.query.min_support * (1 - SLACK))
-            & (sure >= self.query.min_confidence * (1 - 2 * SLACK))
+            & (sure >= self.query.least_confidence)
             & ~(rules.evidence.without >= sure[:, None]).any(axis=1)
         )
 

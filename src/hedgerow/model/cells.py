@@ -23,11 +23,16 @@ def encode(frame: pl.DataFrame, columns: Mapping[str, Partition]) -> np.ndarray:
         elif cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
             values[at] = cells.cast(pl.Float64).to_numpy()
         else:
-            raise HedgerowError(
-                f"The words of {name!r} are for numbers, but it holds values such as "
-                f"{cells.drop_nulls()[0]!r}. Read it with --numbers, or give it other words."
-            )
+            raise not_numbers(name, cells.drop_nulls()[0])
     return values
+
+
+def not_numbers(column: str, example: object) -> HedgerowError:
+    """Return the error for a column that has fuzzy words and holds something else."""
+    return HedgerowError(
+        f"The words of {column!r} are for numbers, but it holds values such as {example!r}. "
+        "Read it with --numbers, or give it other words."
+    )
 
 
 def known_categories(columns: Mapping[str, Partition]) -> dict[str, set[str]]:
