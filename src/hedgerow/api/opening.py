@@ -15,7 +15,7 @@ from hedgerow.api.workers import Resources, hired
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.task import Settings
-from hedgerow.model.cells import known_categories
+from hedgerow.model.cells import known_columns
 from hedgerow.model.phrases import listed
 from hedgerow.model.words import Partition, Vocabulary, find_column
 from hedgerow.storage.words_file import parse_words, read_words
@@ -88,7 +88,7 @@ def opened(
     settings, given = settings_of(learning, bool(options.baskets)), load_words(words)
     if options.baskets and (settings.weight or resources.cluster):
         raise HedgerowError("--baskets works on one machine, and without --weight.")
-    categories = {} if options.baskets else known_categories({**(tracked or {}), **given.columns})
+    categories = {} if options.baskets else known_columns({**(tracked or {}), **given.columns})
     with open_source(table, options, categories) as source, hired(resources) as workers:
         baskets = read_baskets(source, options) if options.baskets else None
         if baskets:  # an item that no basket holds is absent, not an unknown column

@@ -68,6 +68,7 @@ reading = group(
     ),
     option("--numbers", multiple=True, metavar="COL", help="Read a column as numbers."),
     option("--categories", multiple=True, metavar="COL", help="Read a column as categories."),
+    option("--keep-case", is_flag=True, default=None, help="Keep Red and red apart."),
     option("--baskets", metavar="T,I,Q", help="Baskets in long form: TRANSACTION,ITEM[,QUANTITY]."),
     option("--encoding", metavar="NAME", help="The text encoding, such as cp1252."),
     option("--separator", metavar="S", help="A character, or comma, semicolon, tab, bar, blanks."),

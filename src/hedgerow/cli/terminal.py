@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from hedgerow import progress
+from hedgerow.cli.flags import with_flags
 from hedgerow.model.phrases import printable
 
 PATIENCE = 0.7
@@ -32,7 +33,7 @@ def show(lines: Iterator[str]) -> None:
 
 def notify(*notices: str) -> None:
     for notice in notices:
-        click.echo(printable(notice), err=True)
+        click.echo(printable(with_flags(notice)), err=True)
 
 
 @contextmanager

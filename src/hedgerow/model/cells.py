@@ -35,9 +35,12 @@ def not_numbers(column: str, example: object) -> HedgerowError:
     )
 
 
-def known_categories(columns: Mapping[str, Partition]) -> dict[str, set[str]]:
-    """Return the categories that have words, in the form that the reader takes them."""
-    return {name.casefold(): {t.key for t in p.terms} for name, p in columns.items() if p.crisp}
+def known_columns(columns: Mapping[str, Partition]) -> dict[str, set[str] | None]:
+    """Return the columns that have words, in the form that the reader takes them."""
+    return {
+        name.casefold(): {str(term.value) for term in words.terms} if words.crisp else None
+        for name, words in columns.items()
+    }
 
 
 def as_text(cells: pl.Series) -> pl.Series:

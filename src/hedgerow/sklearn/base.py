@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hedgerow.api.options import texts
-from hedgerow.model.cells import encode, known_categories
+from hedgerow.model.cells import encode, known_columns
 from hedgerow.model.membership import fill_degrees
 from hedgerow.model.rules import Label
 from hedgerow.model.words import Partition
@@ -119,7 +119,7 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             # Text is read as it was in fitting, whatever these few rows look like.
             numbers = [name for name, words in columns.items() if not words.crisp]
             options = ReadOptions(numbers=texts(numbers), **self._marks)
-            with open_source(table, options, known_categories(columns)) as source:
+            with open_source(table, options, known_columns(columns)) as source:
                 values = encode(source.read(), columns)
         points = [words.points for words in columns.values()]
         owners = np.repeat(np.arange(len(points)), [len(each) for each in points])

@@ -4,8 +4,9 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +31,25 @@ _MARKUP = re.compile(rb"[^\w<]*<(!doctype|html|\?xml|table)\b", re.I)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
+class AllSkipped(Exception):
+    """The caller asked to skip every file of the table."""
+
+
 def open_source(
-    table: object, options: ReadOptions | None = None, known: Known | None = None
+    table: object,
+    options: ReadOptions | None = None,
+    known: Known | None = None,
+    skip: Callable[[Path], bool] = lambda _: False,
 ) -> Source:
-    """Open files, a folder, standard input ("-"), a frame, an array or a database query."""
+    """Open files, a folder, standard input ("-"), a frame, an array or a database query.
+
+    A file for which `skip` is true is not opened. If that leaves nothing, `AllSkipped` is raised.
+    """
     options = options or ReadOptions()
-    opener = _Opener(options)
+    opener = _Opener(options, skip)
     try:
-        parts = list(opener.parts(table))
+        if not (parts := list(opener.parts(table))):
+            raise AllSkipped
         if options.query and not opener.queried:
             raise HedgerowError("--query needs a database. Give its URL as the table.")
         return Source(parts, options, opener.paths, opener.scratch, opener.notices, known or {})
@@ -47,8 +59,9 @@ def open_source(
 
 
 class _Opener:
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: ReadOptions, skip: Callable[[Path], bool]) -> None:
         self.options = options
+        self.skip = skip
         self.scratch = Scratch()
         self.notices: list[str] = []
         self.paths: list[Path] = []
@@ -72,7 +85,9 @@ class _Opener:
         elif isinstance(table, str) and not table:  # Path would take it for the current folder.
             raise HedgerowError("The table's path is empty. Give a file or a folder.")
         elif isinstance(table, str | os.PathLike):
-            yield from map(self._path, self._expand(Path(os.path.expanduser(table))))  # noqa: PTH111
+            paths = self._expand(Path(os.path.expanduser(table)))  # noqa: PTH111
+            self.paths += filter(Path.is_file, paths)
+            yield from (self._path(path) for path in paths if not self.skip(path))
         elif isinstance(table, io.IOBase):
             yield self._stream(table, "the stream")
         elif isinstance(table, pl.LazyFrame):
@@ -126,8 +141,7 @@ class _Opener:
         if not path.is_file():  # A pipe, which can be read only once.
             with reading(str(path)), path.open("rb") as stream:
                 return self._stream(stream, str(path))
-        self.paths.append(path)
-        return self._file(File.at(path, str(path)))
+        return replace(self._file(File.at(path, str(path))), path=path)
 
     def _stream(self, stream: Any, name: str) -> Part:
         content = (chunk.encode() if isinstance(chunk, str) else chunk for chunk in chunks(stream))

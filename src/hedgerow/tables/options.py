@@ -40,6 +40,8 @@ class ReadOptions:
     """Columns to read as numbers."""
     categories: tuple[str, ...] = ()
     """Columns to read as categories."""
+    keep_case: bool = False
+    """Whether categories that differ only in letter case stay apart."""
     query: str | None = None
     """The SQL query to run when the table is a database."""
     baskets: tuple[str, ...] = ()

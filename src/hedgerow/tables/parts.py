@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol
 
 import polars as pl
@@ -50,6 +51,8 @@ class Part:
     """The decimal mark to presume when no number shows it."""
     unnamed: frozenset[str] = frozenset()
     """Columns to drop if they prove empty."""
+    path: Path | None = None
+    """The user's file that holds the rows, if they come from one."""
 
 
 def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:

@@ -33,9 +33,9 @@ _GUESSES = {
     "NA": "Kept NA as a category in {}, among other two-letter codes. Use --missing NA to drop it.",
 }
 
-Known = Mapping[str, set[str]]
-"""Columns that already have categories, both in lower case. A few rows cannot retype such a
-column, or make one of its categories a mark for a missing cell."""
+Known = Mapping[str, set[str] | None]
+"""Columns that already have words, by case-folded name: their categories, or None for numbers.
+A few rows cannot retype such a column, or make one of its categories a mark for a missing cell."""
 
 
 class Planner:
@@ -97,7 +97,7 @@ class Planner:
     def _kind(self, name: str) -> Kind:
         if name in self._forced:
             return self._forced[name]
-        if name.casefold() in self._known:
+        if self._known.get(name.casefold()):
             return Kind.CATEGORY
         kinds = {declared_kind(part.types[name]) for part in self._parts if name in part.types}
         samples = [
@@ -153,7 +153,8 @@ class Planner:
         return replace(column, unit=sample.unit)
 
     def _category_marks(self, name: str, sample: Sample | None) -> frozenset[str]:
-        marks = self._text_marks - (self._known.get(name.casefold(), set()) - self._given)
+        categories = {value.lower() for value in self._known.get(name.casefold()) or ()}
+        marks = self._text_marks - (categories - self._given)
         if sample is None:
             return marks
         guessed = marks - self._given

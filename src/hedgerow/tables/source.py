@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -28,6 +28,8 @@ class Shard:
     table: str
     piece: Piece
     plan: Plan
+    part: int
+    """Which of the table's files, or other parts, the rows belong to."""
 
     def read(self) -> tuple[pl.DataFrame, Strays]:
         block = self.piece.load({name: column.parse_as for name, column in self.plan.items()})
@@ -45,7 +47,7 @@ class Shard:
 
     def only(self, columns: Sequence[str]) -> "Shard":
         """Return the same rows with fewer columns."""
-        return Shard(self.table, self.piece, {name: self.plan[name] for name in columns})
+        return replace(self, plan={name: self.plan[name] for name in columns})
 
     def _convert(self, block: Block, name: str) -> tuple[pl.Series, Stray | None]:
         # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
@@ -82,11 +84,11 @@ class Source:
         known: Known,
     ) -> None:
         self._name = parts[0].name
-        self._parts = [part for part in parts if part.size]
-        if not self._parts:
+        self.parts = [part for part in parts if part.size]
+        if not self.parts:
             raise no_rows(self._name)
-        check_same_columns(self._parts)
-        self._plans = Planner(self._parts, options, known).plan(notices)
+        check_same_columns(self.parts)
+        self._plans = Planner(self.parts, options, known).plan(notices)
         if not self._plans[0]:
             raise no_rows(self._name)
         self._scratch = scratch
@@ -97,13 +99,21 @@ class Source:
             for name, column in self._plans[0].items()
             if column.kind is Kind.DATE or (column.kind is Kind.OTHER and name in temporal)
         )
+        self.cased = frozenset(self.columns if options.keep_case else ())
+        """The columns in which categories that differ only in letter case stay apart."""
+        self.heights = [0] * len(self.parts)
+        """The rows of each part, once the whole table has been read."""
         self.files = tuple(files)
-        self.size = sum(part.size for part in self._parts if not part.in_memory)
+        self.size = sum(part.size for part in self.parts if not part.in_memory)
         self.notices = notices
 
     def read(self) -> pl.DataFrame:
         """Return the whole table, and add notices about stray cells."""
-        frames, strays = zip(*(shard.read() for shard in self._cut(None)), strict=True)
+        shards = self._cut(None)
+        frames, strays = zip(*(shard.read() for shard in shards), strict=True)
+        self.heights = [0] * len(self.parts)
+        for shard, frame in zip(shards, frames, strict=True):
+            self.heights[shard.part] += frame.height
         self.note_strays(list(strays))
         frame = frames[0] if len(frames) == 1 else self._join(frames)
         if frame.is_empty():
@@ -129,8 +139,8 @@ class Source:
 
     def _cut(self, size: int | None) -> list[Shard]:
         return [
-            Shard(part.name, piece, plan)
-            for part, plan in zip(self._parts, self._plans, strict=True)
+            Shard(part.name, piece, plan, number)
+            for number, (part, plan) in enumerate(zip(self.parts, self._plans, strict=True))
             for piece in part.cut(size)
         ]
 
