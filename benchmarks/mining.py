@@ -43,7 +43,7 @@ def errors(rules: Any, expected: dict, case: Any) -> tuple[float, float]:
     keys = [
         (tuple(item for item in conditions if item >= 0), conclusion)
         for conditions, conclusion in zip(
-            rules.conditions.tolist(), rules.conclusions.tolist(), strict=True
+            rules.rule_set.conditions.tolist(), rules.rule_set.conclusions.tolist(), strict=True
         )
     ]
     found = dict(

@@ -65,12 +65,12 @@ def against_learning_again(census: pl.DataFrame, folder: Path) -> None:
         def learn(*tables: Path, state: str) -> None:
             tracker = hedgerow.Tracker()
             tracker.update(list(tables))
-            tracker.save(folder / state)
+            tracker.save(folder / state, force=True)
 
         def update(new: Path = new) -> None:
             tracker = hedgerow.Tracker.load(folder / "old.state")
             tracker.update(new)
-            tracker.save(folder / "new.state")
+            tracker.save(folder / "new.state", force=True)
 
         learn(old, state="old.state")
         again, adding = seconds(lambda o=old, n=new: learn(o, n, state="all.state"), update)

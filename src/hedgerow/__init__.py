@@ -4,12 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hedgerow.errors import HedgerowError
-
-if TYPE_CHECKING:
-    from hedgerow.api.explaining import explain
-    from hedgerow.api.results import Changes, Explanation, Itemsets, Rules, Words
-    from hedgerow.api.search import itemsets, learn, mine, mine_degrees, read_table
-    from hedgerow.api.tracker import Tracker
+from hedgerow.process import check_address_space
 
 __version__ = "0.1.0"
 __all__ = [
@@ -28,14 +23,23 @@ __all__ = [
     "read_table",
 ]
 
+if TYPE_CHECKING:
+    from hedgerow.api.calls import explain, itemsets, learn, mine, mine_degrees, read_table
+    from hedgerow.api.changes import Changes
+    from hedgerow.api.itemsets import Itemsets
+    from hedgerow.api.rules import Explanation, Rules
+    from hedgerow.api.tracker import Tracker
+    from hedgerow.api.words import Words
+else:
 
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that `hedgerow --help` loads neither polars nor Numba."""
-    if name in __all__:
-        for module in ("search", "results", "explaining", "tracker"):
-            if found := getattr(import_module(f"hedgerow.api.{module}"), name, None):
-                return found
-    raise AttributeError(f"module 'hedgerow' has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        """Import on first use, so that `hedgerow --help` loads neither polars nor Numba."""
+        if name in __all__:
+            check_address_space()
+            for module in ("calls", "changes", "tracker"):
+                if found := getattr(import_module(f"hedgerow.api.{module}"), name, None):
+                    return found
+        raise AttributeError(f"module 'hedgerow' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

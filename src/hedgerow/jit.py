@@ -11,6 +11,11 @@ from typing import Any
 
 import numba
 
+from hedgerow.errors import HedgerowError
+
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    raise HedgerowError("hedgerow's kernels must be compiled. Unset NUMBA_DISABLE_JIT.")
+
 
 def kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
     """Compile on first use, release the GIL, and keep the code on disk where that is allowed."""

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import fields
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -181,3 +182,20 @@ def test_a_long_step_gets_a_bar_and_loses_no_result(monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     assert list(terminal._with_bar(range(5), "Counting", 5)) == [0, 1, 2, 3, 4]
     assert "Counting" in capsys.readouterr().err
+
+
+def test_locked_words_are_brought_up_to_date_in_place_or_kept(run):
+    locked = {"columns": {"a": {"locked": True, "terms": THREE_WORDS}}}
+    Path("w.json").write_text(json.dumps(locked))
+    assert "Give it as --words" in run("learn", "ab.csv", "--out", "w.json").err
+    assert run("learn", "ab.csv", "--words", "w.json", "--out", "w.json").status == 0
+    assert hedgerow.Words.load("w.json")["a"].locked
+    assert run("learn", "ab.csv", "--out", "w.json", "--force").status == 0
+    run("mine", "ab.csv", "--out", "r.json")
+    assert "in use" in run("learn", "ab.csv", "--words", "r.json", "--out", "r.json").err
+
+
+def test_a_star_is_left_as_typed_on_windows(run, monkeypatch):
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    Path("stars.txt").write_text(AB.write_csv(separator="*"))
+    assert "a is high => y is high" in run("mine", "stars.txt", "--separator", "*", "--all").out

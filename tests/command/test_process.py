@@ -2,9 +2,11 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -122,3 +124,52 @@ def test_a_closed_pipe_is_no_error(tmp_path, census):
         head.stdout.readline()
         head.stdout.close()
         assert b"rror" not in head.stderr.read()
+
+
+@posix_only
+@pytest.mark.parametrize("output", ["> /dev/full", ">&-"])
+def test_an_update_that_cannot_print_can_be_run_again(state, output):
+    if not Path("/dev/full").exists():
+        pytest.skip("needs a device that is always full")
+    typed = f"{shlex.join(command('update', 's', '1.csv'))} {output}"
+    done = subprocess.run(typed, shell=True, cwd=state.parent, capture_output=True, text=True)
+    assert done.returncode and "Traceback" not in done.stderr
+    assert "1,000 in all" in run_process("update", "s", "1.csv", cwd=state.parent).stdout
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("before", "message"),
+    [("ulimit -v 1000000;", "ulimit -v"), ("NUMBA_DISABLE_JIT=1", "NUMBA_DISABLE_JIT")],
+)
+def test_a_process_that_cannot_work_says_why(state, before, message):
+    typed = f"{before} {shlex.join(command('mine', '1.csv'))}"
+    done = subprocess.run(typed, shell=True, cwd=state.parent, capture_output=True, text=True)
+    assert done.returncode == 2 and message in done.stderr and done.stderr.count("\n") == 1
+
+
+@posix_only
+@pytest.mark.parametrize("parent_mines", [False, True])
+def test_a_forked_worker_works_or_names_spawn(parent_mines):
+    script = f"""
+import multiprocessing, hedgerow
+from hedgerow import mine
+def rules(_):
+    return len(mine(dict(a=[0, 9] * 50, b=["x", "y"] * 50)))
+if {parent_mines}:
+    rules(0)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.map(rules, [0]) == [2]
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=90
+    )
+    assert done.returncode == 0 or (parent_mines and "spawn" in done.stderr.splitlines()[-1])
+
+
+@posix_only
+def test_whoever_may_write_a_state_may_take_its_lock(state):
+    state.chmod(0o666)
+    with hedgerow.Tracker.editing(state):
+        modes = {path.name: path.stat().st_mode & 0o777 for path in state.parent.glob(".s.lock")}
+    assert modes == {".s.lock": 0o666} and state.stat().st_mode & 0o777 == 0o666

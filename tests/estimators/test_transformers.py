@@ -141,3 +141,16 @@ def test_no_rules_fall_back_to_words():
     with pytest.warns(UserWarning, match="No rule passed"):
         fitted = RuleFeatures(terms=2).fit(X[:100])
     assert fitted.transform(X).shape == (1200, 6)
+
+
+@both
+@pytest.mark.parametrize(("first", "later"), [(bool, int), (bool, float), (int, bool)])
+def test_truths_may_come_as_ones_and_zeros(kind, first, later):
+    frame = pd.DataFrame({"flag": IN_BAND, "size": X[:, 1]})
+    fitted = kind().fit(frame.astype({"flag": first}), IN_BAND)
+    expected = fitted.transform(frame.astype({"flag": first}))
+    assert expected[:, 0].any()
+    assert np.array_equal(fitted.transform(frame.astype({"flag": later})), expected)
+    if kind is FuzzyDiscretizer:
+        fitted.partial_fit(frame.astype({"flag": later}), IN_BAND)
+        assert np.array_equal(fitted.transform(frame)[:, :2], expected[:, :2])

@@ -5,10 +5,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from tabletop import AB, fixed, same_rules
+from tabletop import AB, fixed, noise, same_rules
 
 import hedgerow
 from hedgerow import HedgerowError
+from hedgerow.model.phrases import number
 
 
 def test_each_column_is_used_or_left_out_with_its_reason():
@@ -77,10 +78,10 @@ def test_numbers_may_be_given_as_categories():
         ({"x": ["a", "b"] * 3}, {"words": fixed("x")}, "words of 'x' are for numbers"),
         (AB, {"words": fixed("z")}, "columns that the table lacks: z"),
         (AB, {"method": "tunde"}, "Did you mean 'tuned'"),
-        (AB, {"terms": 1}, "--terms takes a whole number from 2"),
+        (AB, {"terms": 1}, "`terms` takes a whole number from 2"),
         (AB, {"min_suport": 0.1}, "no option 'min_suport'"),
         (AB, {"target": "y", "exclude": "y"}, "both needed and excluded"),
-        (AB, {"memory": "lots"}, "--memory takes a size"),
+        (AB, {"memory": "lots"}, "`memory` takes a size"),
         (AB.with_columns(w=-1), {"weight": "w"}, "weights in 'w' must be"),
         (AB.with_columns(c=1), {"target": "c"}, r"left out \(constant\)"),
     ],
@@ -88,3 +89,47 @@ def test_numbers_may_be_given_as_categories():
 def test_mistakes_get_a_clear_error(table, options, message):
     with pytest.raises(HedgerowError, match=message):
         hedgerow.mine(table, **options)
+
+
+def test_words_that_do_not_fit_are_named():
+    rng = np.random.default_rng(0)
+    kilos = pl.DataFrame(
+        {"kg": rng.uniform(10, 99, 300), "shop": rng.choice(list("abc"), 300), "y": rng.random(300)}
+    )
+    words = hedgerow.learn(kilos)
+    shops = np.where(rng.random(300) < 0.9, "new", "a")
+    grams = kilos.with_columns(pl.col("kg") * 1000, shop=pl.Series(shops))
+    (notice,) = hedgerow.learn(grams, words=words).notices
+    assert "do not fit" in notice and "kg (values run from" in notice and "shop (" in notice
+    assert "y (" not in notice
+    assert not hedgerow.learn(kilos[:50], words=words).notices
+
+
+@pytest.mark.parametrize(("base", "spread"), [(1_700_000_000_000_000_000, 100_000), (1.7e9, 0.5)])
+def test_large_numbers_that_differ_little_get_distinct_limits(base, spread):
+    values = base + (np.random.default_rng(0).random(500) * spread).astype(type(base))
+    terms = hedgerow.learn({"t": values}, numbers="t")["t"].terms
+    limits = [limit for term in terms[1:] for limit in term.points[:2]]
+    assert len(terms) == 4 and min(term.share for term in terms) > 0.15
+    assert len(set(map(number, limits))) == len(set(limits)) >= 4
+
+
+def test_categories_that_keep_their_case_have_their_own_words(tmp_path):
+    table = {"grade": ["A", "a", "b"] * 40, "y": [9, 0, 0] * 40}
+    rules = hedgerow.mine(table, keep_case=True, target="y is high")
+    assert rules.sentences() == ["grade is A => y is high"]
+    rules.words.save(tmp_path / "w.json")
+    degrees = hedgerow.Words.load(tmp_path / "w.json").degrees(table, keep_case=True)
+    assert degrees["grade is A", "grade is a", "grade is b"].sum().row(0) == (40, 40, 40)
+
+
+@pytest.mark.parametrize("name", ["^a.*$", "*", "^nothing$"])
+def test_a_name_is_never_a_pattern(name, tmp_path):
+    batches = [noise(300, 3, seed) + seed for seed in range(2)]
+    batches = [pl.DataFrame(dict(zip([name, "ab", "c"], rows, strict=True))) for rows in batches]
+    tracker = hedgerow.Tracker()
+    tracker.update(batches[0])
+    tracker.save(tmp_path / "s")
+    assert len(hedgerow.Tracker.load(tmp_path / "s").update(batches[1]).shifted) == 3
+    found = hedgerow.explain(f"{name} is high => ab is high", batches[0], memory="0.1MB")
+    assert found.count_for > 0 and found.to_dict()["rows_for"]

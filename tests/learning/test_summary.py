@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.learning.fingerprint import Fingerprint
+from hedgerow.learning.fingerprint import Fingerprint, row_hashes
 from hedgerow.learning.survey import SAMPLE_ROWS, Survey
 from hedgerow.model.summary import CAPACITY, Summary
 
@@ -47,8 +47,11 @@ def test_merged_samples_are_fair_to_every_part():
 
 
 def test_a_fingerprint_follows_the_rows_and_not_the_cuts(weather):
-    whole = Fingerprint.of(weather)
-    assert reduce(Fingerprint.then, map(Fingerprint.of, weather.iter_slices(7000))) == whole
-    assert Fingerprint.of(weather.select(weather.columns[::-1])) == whole
-    assert Fingerprint.of(weather.reverse()) != whole
-    assert Fingerprint.of(weather.with_columns(-pl.col("temp"))) != whole
+    def fingerprint(frame):
+        return Fingerprint.of(row_hashes(frame))
+
+    whole = fingerprint(weather)
+    assert reduce(Fingerprint.then, map(fingerprint, weather.iter_slices(7000))) == whole
+    assert fingerprint(weather.select(weather.columns[::-1])) == whole
+    assert fingerprint(weather.reverse()) != whole
+    assert fingerprint(weather.with_columns(-pl.col("temp"))) != whole

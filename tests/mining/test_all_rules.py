@@ -114,7 +114,7 @@ def test_a_value_at_a_threshold_passes():
 @pytest.mark.parametrize("all_rules", [False, True])
 def test_impossible_supports(all_rules):
     for support in (20, 0):
-        with pytest.raises(HedgerowError, match="--min-support takes a share above 0"):
+        with pytest.raises(HedgerowError, match="`min_support` takes a share above 0"):
             hedgerow.mine(AB, min_support=support, all_rules=all_rules)
     rules = hedgerow.mine(AB, min_support=0.99, all_rules=all_rules)
     assert len(rules) == 0 and "best support of a single word is 0.5" in rules.notices[-1]
@@ -157,7 +157,7 @@ def test_an_explosion_stops_with_advice():
     table = {f"c{at}": [0, 10] * 10 for at in range(40)}
     rules = hedgerow.mine(table, all_rules=True, min_support=0.05, max_length=40, memory="500MB")
     assert not rules.complete and not rules.to_dict()["complete"]
-    assert "limit of" in rules.notices[-1] and "--max-length" in rules.notices[-1]
+    assert "limit of" in rules.notices[-1] and "`max_length`" in rules.notices[-1]
     assert len(rules) == 2 * (780 * 2 + 9880 * 3 + 91_390 * 4)
 
 
@@ -165,7 +165,7 @@ def test_the_rule_limit_is_named_and_shorter_rules_are_whole():
     table = {name: [0, 10] * 10 for name in "abcd"}
     rules = hedgerow.mine(table, all_rules=True, max_rules=30)
     assert (len(rules), rules.complete) == (24, False)
-    assert "30 rules (--max-rules)" in rules.notices[-1]
+    assert "30 rules (`max_rules`)" in rules.notices[-1]
 
 
 def test_levels_of_one_column_never_meet(census):

@@ -193,3 +193,13 @@ def test_a_broad_effect_gets_a_coarse_word_and_a_narrow_one_a_fine_word(rng):
 
     assert levels("broad", "first") in ([0], [1])
     assert levels("narrow", "second") == [2]
+
+
+def test_a_tie_that_chance_could_give_stays_off_the_list():
+    """Of 100 rows with a, `hits` have y; of 100 without, the rest of 100 do."""
+
+    def rules(hits):
+        y = [True] * hits + [False] * (100 - hits)
+        return hedgerow.mine({"a": [True] * 100 + [False] * 100, "y": y + [not each for each in y]})
+
+    assert len(rules(58)) == 0 < len(rules(66))

@@ -9,7 +9,7 @@ from tabletop import same_rules
 
 import hedgerow
 from hedgerow import HedgerowError, progress
-from hedgerow.api import workers
+from hedgerow.run import workers
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from tabletop import fixed, same_rules
 
 import hedgerow
 from hedgerow import HedgerowError, progress
-from hedgerow.api import workers
+from hedgerow.run import resources
 
 TIGHT = {"memory": "8MB"}
 
@@ -108,10 +108,24 @@ def test_a_corrupt_shard_leaves_nothing_behind(weather, tmp_path, monkeypatch):
     assert not list(scratch.iterdir())
 
 
-def test_the_default_limit_respects_a_container(tmp_path, monkeypatch):
-    (tmp_path / "limit").write_text("2000000000\n")
-    (tmp_path / "none").write_text("max\n")
-    monkeypatch.setattr(
-        workers, "_CONTAINER_LIMITS", [tmp_path / n for n in ("none", "limit", "absent")]
-    )
-    assert workers._default_memory.__wrapped__() == 10**9
+@pytest.mark.parametrize(
+    ("own", "limited"),
+    [
+        ("0::/", "memory.max"),
+        ("0::/slurm/job_7/step_0", "slurm/job_7/memory.max"),
+        ("5:cpu:/\n4:memory:/slurm/job_7", "memory/slurm/job_7/memory.limit_in_bytes"),
+    ],
+)
+def test_the_default_limit_is_that_of_the_process_s_own_group(own, limited, tmp_path, monkeypatch):
+    files = {
+        "own": own,
+        "slurm/memory.max": "max",
+        "other/memory.max": "1000",
+        limited: "2000000000",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content + "\n")
+    monkeypatch.setattr(resources, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(resources, "_GROUPS", tmp_path)
+    assert resources.default_memory.__wrapped__() == 10**9

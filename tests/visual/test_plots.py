@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from tabletop import AB
 
 import hedgerow
 from hedgerow.plots.charts import Chart
@@ -117,7 +118,7 @@ def test_plots_draw_on_given_axes(rules, changes):
 
 def test_the_network_counts_rules_between_columns():
     rules = hedgerow.mine_degrees([[1, 1, 0], [0, 1, 1]], ["a", "b", "a"], min_confidence=0.9)
-    names, links = column_links(rules)
+    names, links = column_links(rules.rule_set)
     assert (names, links.tolist()) == (["a", "b"], [[0, 2], [0, 0]])
 
 
@@ -136,3 +137,11 @@ def test_a_misspelt_name_gets_a_suggestion(rules, changes):
 
 def test_a_notebook_can_show_a_figure(rules):
     assert rules.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_several_panels_fit_into_axes_that_were_placed_by_hand():
+    figure = Figure()
+    hedgerow.learn(AB).plot(ax=figure.add_axes((0.5, 0.1, 0.4, 0.3)))
+    boxes = np.array([ax.get_position().get_points() for ax in figure.axes[1:]])
+    assert len(boxes) == 3 and (boxes.min(axis=(0, 1)) >= [0.499, 0.099]).all()
+    assert (boxes.max(axis=(0, 1)) <= [0.901, 0.401]).all()

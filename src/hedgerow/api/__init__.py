@@ -1,1 +1,1 @@
-"""Learn, mine, track and explain: the only place that joins the stages."""
+"""The public calls and results: keywords in, and a run's values out with things to do."""

@@ -1,39 +1,26 @@
-"""Keep words current as batches arrive, reading only the new rows."""
+"""Keep words current as batches arrive, adding only the new rows."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from math import inf
-from numbers import Real
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
-from hedgerow.api.drift import compare, watching
-from hedgerow.api.opening import Opened, check_usable, load_words, opened
-from hedgerow.api.options import Scope, settings_of, split, texts
-from hedgerow.api.results import Changes, Words, public
-from hedgerow.api.table import Table
-from hedgerow.api.workers import Resources
+from hedgerow.api.changes import Changes
+from hedgerow.api.signatures import spelt_out
+from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError
-from hedgerow.learning.learner import Knowledge
-from hedgerow.learning.task import Settings
-from hedgerow.model.phrases import listed
-from hedgerow.model.words import Vocabulary
+from hedgerow.keywords import GivenWords, LearningKeywords, TableKeywords
+from hedgerow.run import updating
+from hedgerow.run.drift import watching
+from hedgerow.run.options import Options
 from hedgerow.storage.files import PathLike, destination
-from hedgerow.storage.state_file import Choices, State, locked, read_state, write_state
-from hedgerow.tables import ReadOptions
-
-REMEMBERED_BATCHES = 10_000
-LEAST_FADE = 1e-6
-"""However short the half-life, a batch leaves the history this much weight."""
+from hedgerow.storage.state_file import locked, read_state, write_state
 
 
 class Tracker:
     """Words that follow a growing table. The first update learns, and later ones adapt.
-
-    `half_life` is the number of later rows after which a row counts half; by default nothing is
-    forgotten. The other keywords are those of `learn`.
 
     >>> tracker = Tracker()
     >>> _ = tracker.update({"x": list(range(100)) * 10})
@@ -41,116 +28,60 @@ class Tracker:
     ['x']
     """
 
-    def __init__(self, *, words: Any = None, half_life: float | None = None, **options: Any):
-        reading, learning, scope, using = split(options, ReadOptions, Settings, Scope, Resources)
-        if half_life is not None and not (
-            isinstance(half_life, Real) and 1 <= float(half_life) < inf
-        ):
-            raise HedgerowError(f"--half-life takes a number of rows from 1 up, not {half_life!r}.")
-        self._state = State(Knowledge(settings_of(learning)), half_life and float(half_life))
-        self._first = learning | scope
-        self._options, self._given = reading | using, load_words(words)
+    @spelt_out
+    def __init__(self, *, half_life: float | None = None, **options: Unpack[LearningKeywords]):
+        """Start with no rows. The options say how every batch is read and learned from.
+
+        `half_life` is the number of later rows after which a row counts half. By default nothing
+        is forgotten.
+        """
+        self._options = Options.of(options)
+        self._state = updating.empty_state(self._options, half_life)
         self._stored: dict[Path, str] = {}
+        """The state files that were read or written, each with its revision then."""
         self._inputs: tuple[Path, ...] = ()
         self._lock = threading.Lock()
 
     @property
     def rows(self) -> int:
-        """How many rows have been seen."""
+        """How many rows have been added."""
         return self._state.knowledge.survey.rows
 
     @property
     def words(self) -> Words:
         """The words as they stand."""
         self._check_started()
-        return public(Words, self._state.knowledge.words, (*self._inputs, *self._stored))
+        return Words(self._state.knowledge.words, (*self._inputs, *self._stored))
 
-    def _check_started(self) -> None:
-        if not self.rows:
-            raise HedgerowError("The tracker has no words yet. Update it with a first batch.")
-
+    @spelt_out
     def update(
-        self, table: Any, *, words: Any = None, force: bool = False, **options: Any
+        self,
+        table: object,
+        *,
+        words: GivenWords | None = None,
+        force: bool = False,
+        **options: Unpack[TableKeywords],
     ) -> Changes:
-        """Add a batch, and say what changed. If it fails, the tracker is as it was.
+        """Add a table's unseen rows, and say what changed. If it fails, nothing is changed.
 
-        `words` replaces the words of some columns, to rename, edit or lock them. A batch that was
-        added before is refused, unless `force` is set.
+        The table may be the same folder, growing file or query as last time: rows that were added
+        before are skipped. With `force`, every row is added. `words` replaces the words of some
+        columns, to rename, edit or lock them.
         """
-        split(options, ReadOptions, Resources)
-        options = self._options | {
-            key: value for key, value in options.items() if value is not None
-        }
-        if options.get("baskets"):
-            raise HedgerowError("Baskets cannot be tracked. Mine each period's baskets instead.")
-        with self._lock, self._opened(table, load_words(words), options) as (run, old):
-            assert isinstance(run.table, Table)
-            batch = run.table.survey(old.knowledge, fingerprinted=True)
-            if (fingerprint := str(batch.fingerprint)) in old.batches and not force:
-                raise HedgerowError(
-                    "These rows were added before, so nothing was changed. "
-                    "To count them twice, use --force."
-                )
-            fade = max(0.5 ** (batch.rows / (old.half_life or inf)), LEAST_FADE)
-            knowledge, changes = compare(old.knowledge, batch, fade, run.resources)
-            check_usable(knowledge.words)
-            batches = (*old.batches, fingerprint)[-REMEMBERED_BATCHES:]
-            self._state, self._inputs = (
-                replace(old, knowledge=knowledge, batches=batches),
-                run.inputs,
-            )
-        changes = replace(changes, notices=(*run.table.notices, *run.notices, *changes.notices))
-        return public(Changes, changes, (*run.inputs, *self._stored))
+        with self._lock:
+            given = self._options.for_batch(options, words, is_first=not self.rows)
+            self._state, changes, self._inputs = updating.update(self._state, table, given, force)
+        return Changes(changes, (*self._inputs, *self._stored))
 
-    @contextmanager
-    def _opened(
-        self, table: Any, words: Vocabulary, options: dict[str, Any]
-    ) -> Iterator[tuple[Opened, State]]:
-        """Open a batch as the earlier ones were, and give the state with the user's latest say."""
-        knowledge, choices = self._state.knowledge, self._state.choices
-        codes = {
-            name: list(dict.fromkeys([*getattr(choices, name), *texts(options.get(name, ()))]))
-            for name in ("missing", "not_missing")
-        }
-        if not self.rows:
-            words = replace(words, columns=self._given.columns | words.columns)
-        later = {"weight": knowledge.settings.weight, "decimal": choices.decimal}
-        keywords = (later if self.rows else self._first) | options | codes
-        known = [*knowledge.survey.columns, *knowledge.survey.unusable, *choices.ignored]
-        with opened(table, words, keywords, known=known, tracked=knowledge.words.columns) as run:
-            assert isinstance(run.table, Table)
-            names = run.table.view.names
-            if not self.rows:
-                knowledge, used = run.knowledge, set(names.values())
-                choices = Choices(
-                    decimal=run.reading.decimal,
-                    ignored=[name for name in run.table.source.columns if name not in used],
-                    only=list(names) if keywords.get("include") else [],
-                )
-            choices = replace(choices, missing=codes["missing"], not_missing=codes["not_missing"])
-            # Words for a column that this batch lacks wait for one that has it.
-            given = {name: own for name, own in words.columns.items() if choices.wants(name)}
-            given.pop(knowledge.settings.weight or "", None)
-            knowledge = knowledge.with_words(given)
-            run.table.view = view = run.table.view.only(list(filter(choices.wants, names)))
-            if self.rows and not set(view.names) & set(knowledge.words.columns):
-                tracked = listed(knowledge.words.columns)
-                raise HedgerowError(f"The batch has none of the tracked columns: {tracked}.")
-            yield run, replace(self._state, knowledge=knowledge, choices=choices)
-
-    def save(self, path: PathLike) -> None:
-        """Write the state. It will not undo an update that someone saved there in the meantime."""
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the state. Only `force` replaces another file, or an update saved meanwhile."""
         target = destination(path, self._inputs)
         self._check_started()
         with self._lock, locked(target):
-            last = self._stored.get(target.resolve())
-            if last and target.exists() and read_state(target).revision != last:
-                raise HedgerowError(
-                    f"{target} was updated since this tracker read it, and saving would lose that "
-                    "update. Load it again and repeat yours, or use Tracker.editing."
-                )
-            resources = Resources(**split(self._options, Resources, ReadOptions)[0])
-            self._state = replace(self._state, knowledge=watching(self._state.knowledge, resources))
+            if not force and target.exists() and target.stat().st_size:
+                self._check_own(target)
+            knowledge = watching(self._state.knowledge, self._options.resources)
+            self._state = replace(self._state, knowledge=knowledge)
             write_state(self._state, target)
             self._stored[target.resolve()] = self._state.revision
 
@@ -171,6 +102,22 @@ class Tracker:
             tracker = cls.load(source)
             yield tracker
             tracker.save(source)
+
+    def _check_started(self) -> None:
+        if not self.rows:
+            raise HedgerowError("The tracker has no words yet. Update it with a first batch.")
+
+    def _check_own(self, target: Path) -> None:
+        if (revision := self._stored.get(target.resolve())) is None:
+            raise HedgerowError(
+                f"{target} exists, and this tracker did not come from it. Add rows to it with "
+                "Tracker.editing, or replace it with `force=True`."
+            )
+        if read_state(target).revision != revision:
+            raise HedgerowError(
+                f"{target} was updated since this tracker read it, and saving would lose that "
+                "update. Load it again and repeat yours, or use Tracker.editing."
+            )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_lock"}

@@ -15,10 +15,12 @@ MISTAKE, INTERRUPTED = 2, 130
 
 def main() -> None:
     """Run the command. A user's mistake is one message, and never a traceback."""
+    if sys.stdout is None:
+        _fail("Standard output is closed, so there is nowhere to print. Nothing was done.")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
-    try:
-        hedgerow.main(prog_name="hedgerow", standalone_mode=False)
+    try:  # The reader expands patterns in paths, and a query or a separator may hold a star.
+        hedgerow.main(prog_name="hedgerow", standalone_mode=False, windows_expand_args=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.UsageError as error:

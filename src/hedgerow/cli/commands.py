@@ -8,10 +8,13 @@ import click
 from click import option
 
 import hedgerow as library
+from hedgerow import keywords
 from hedgerow.cli import options
+from hedgerow.cli.options import options_for, stated
 from hedgerow.cli.reproduce import reproduce
 from hedgerow.cli.terminal import notify, show, watching
 from hedgerow.errors import HedgerowError
+from hedgerow.process import check_address_space
 from hedgerow.samples import CREDITS, sample_bytes
 from hedgerow.storage.files import destination, replacing
 
@@ -25,23 +28,14 @@ def hedgerow() -> None:
 
     To try it: hedgerow sample census && hedgerow mine census.csv
     """
+    check_address_space()
 
 
 @hedgerow.command()
 @options.tables
-@option("--top", type=int, metavar="N", help="How many of the best rules to show (default 20).")
-@option("--all", "all_rules", is_flag=True, help="Every rule over the thresholds, untested.")
-@option(
-    "--require", multiple=True, metavar="COND", help='A condition to have: COL or "COL is WORD".'
-)
-@option("--min-support", type=float, metavar="S", help="None by default; 0.1 with --all.")
-@option("--min-confidence", type=float, metavar="C", help="None by default; 0.8 with --all.")
-@options.max_length
-@option("--max-rules", type=int, metavar="N", help="Where --all stops (default 2,000,000).")
-@options.tnorm
 @option("--out", metavar="FILE", help="Write the rules: .csv, .json, .parquet or .xlsx.")
 @options.report
-@options.group(options.learning, options.papers, options.reading, options.resources)
+@options_for(keywords.MiningKeywords)
 def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: Any) -> None:
     """Learn words and mine rules."""
     from hedgerow.report.text import mining_lines
@@ -49,14 +43,13 @@ def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: 
 
     _check_outputs([*tables, given["words"]], (out, RULE_SUFFIXES), (report, [".html"]))
     with watching():
-        rules = library.mine(_source(tables), **_stated(given))
+        rules = library.mine(_source(tables), **stated(given))
     if out:
         rules.save(out)
     if report:
         rules.report(report)
-    show(
-        mining_lines(rules, SHOWN_BESIDE_A_FILE if given["all_rules"] and (out or report) else None)
-    )
+    is_long = given["all_rules"] and (out or report)
+    show(mining_lines(rules.rule_set, SHOWN_BESIDE_A_FILE if is_long else None))
     notify(*rules.notices)
 
 
@@ -65,16 +58,16 @@ def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: 
 @option("--out", metavar="FILE.json", help="Write the words, to edit or to use again.")
 @option("--state", metavar="FILE", help="Write a state for `hedgerow update`.")
 @option("--half-life", type=float, metavar="ROWS", help="With --state: how soon rows count half.")
-@option("--force", is_flag=True, help="Replace a state file that exists.")
-@options.group(options.learning, options.papers, options.reading, options.resources)
+@option("--force", is_flag=True, help="Replace a state, or locked or edited words.")
+@options_for(keywords.LearningKeywords)
 def learn(
     tables: tuple[str, ...], out: str | None, state: str | None, force: bool, **given: Any
 ) -> None:
     """Learn words for a table's columns."""
-    from hedgerow.report.text import word_lines
-
-    _check_outputs([*tables, given["words"]], (state, ()), (out, [".json"]))
-    if state and Path(state).exists() and not force:
+    _check_outputs(
+        [*tables, _unless_words_file(given["words"], out)], (state, ()), (out, [".json"])
+    )
+    if state and Path(state).expanduser().exists() and not force:
         raise HedgerowError(
             f"{state} exists. Add rows to it with `hedgerow update`, or replace it with --force."
         )
@@ -82,16 +75,16 @@ def learn(
         raise HedgerowError("--half-life is for later updates, so it needs --state.")
     with watching():
         if state:
-            tracker = library.Tracker(**_stated(given))
+            tracker = library.Tracker(**stated(given))
             notices, words = tracker.update(_source(tables)).notices, tracker.words
         else:
-            words = library.learn(_source(tables), **_stated(given))
+            words = library.learn(_source(tables), **stated(given))
             notices = words.notices
     if out:
-        words.save(out)
+        words.save(out, force=force)
     if state:
-        tracker.save(state)
-    show(word_lines(words))
+        tracker.save(state, force=force)
+    show(words.lines())
     notify(*notices)
 
 
@@ -102,8 +95,8 @@ def learn(
 @option("--changes", "changes_file", metavar="FILE.json", help="Write what changed.")
 @options.report
 @option("--words", metavar="FILE", help="First rename, edit or lock words as in this file.")
-@option("--force", is_flag=True, help="Add the rows even if they were added before.")
-@options.group(options.reading, options.resources)
+@option("--force", is_flag=True, help="Add every row, even those that were added before.")
+@options_for(keywords.TableKeywords)
 def update(
     state: str,
     tables: tuple[str, ...],
@@ -112,21 +105,27 @@ def update(
     report: str | None,
     **given: Any,
 ) -> None:
-    """Add new rows to a state, and say what changed."""
-    from hedgerow.report.text import change_lines
+    """Add unseen rows to a state, and say what changed.
 
+    TABLE may be the same folder, growing file or query as last time.
+    """
     outputs = (out, [".json"]), (changes_file, [".json"]), (report, [".html"])
-    _check_outputs([state, *tables, given["words"]], *outputs)
+    _check_outputs([state, *tables, _unless_words_file(given["words"], out)], *outputs)
     # The state is saved last, so an update that fails at any step can simply be run again.
     with watching(), library.Tracker.editing(state) as tracker:
-        changes = tracker.update(_source(tables), **_stated(given))
+        changes = tracker.update(_source(tables), **stated(given))
         if out:
             tracker.words.save(out)
         if changes_file:
             changes.save(changes_file)
         if report:
             changes.report(report)
-    show(change_lines(changes))
+        try:
+            show(changes.lines())
+        except OSError as error:
+            raise HedgerowError(
+                f"Cannot print the changes: {error.strerror}. {state} is as it was, so run again."
+            ) from None
     notify(*changes.notices)
 
 
@@ -134,35 +133,31 @@ def update(
 @click.argument("rule")
 @options.tables
 @option("--rows", type=int, default=10, metavar="N", help="Rows to list on each side (default 10).")
-@options.tnorm
-@options.group(options.learning, options.papers, options.reading, options.resources)
+@options_for(keywords.ExplainingKeywords)
 def explain(rule: str, tables: tuple[str, ...], **given: Any) -> None:
     """Score one rule, and list the rows for and against it.
 
     RULE is written like "age is high and children is zero => income is low".
     """
-    from hedgerow.report.text import account_lines
-
     with watching():
-        explanation = library.explain(rule, _source(tables), **_stated(given))
-    show(account_lines(explanation, given["rows"]))
-    notify(*explanation.rule.notices)
+        explanation = library.explain(rule, _source(tables), **stated(given))
+    show(explanation.lines())
+    notify(*explanation.notices)
 
 
 @hedgerow.command()
 @options.tables
 @option("--min-support", type=float, metavar="S", help="The least support (default 0.1).")
 @option("--max-length", type=int, metavar="L", help="Most words in a set (default 4).")
-@options.tnorm
 @option("--out", metavar="FILE", help="Write the itemsets: .csv or .parquet.")
-@options.group(options.learning, options.papers, options.reading, options.resources)
+@options_for(keywords.ExplainingKeywords)
 def itemsets(tables: tuple[str, ...], out: str | None, **given: Any) -> None:
     """List the frequent sets of words."""
     from hedgerow.storage.exports import TABLE_SUFFIXES
 
     _check_outputs([*tables, given["words"]], (out, TABLE_SUFFIXES))
     with watching():
-        found = library.itemsets(_source(tables), **_stated(given))
+        found = library.itemsets(_source(tables), **stated(given))
     if out:
         found.save(out)
     show(found.lines(SHOWN_BESIDE_A_FILE if out else None))
@@ -188,8 +183,11 @@ def _source(tables: tuple[str, ...]) -> str | list[str]:
     return tables[0] if len(tables) == 1 else list(tables)
 
 
-def _stated(given: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in given.items() if value is not None and value != ()}
+def _unless_words_file(words: str | None, out: str | None) -> str | None:
+    """A words file may be brought up to date in place, but a rules file or a state may not."""
+    from hedgerow.storage.words_file import is_words_file
+
+    return None if out and words and is_words_file(Path(words).expanduser()) else words
 
 
 def _check_outputs(inputs: list[str | None], *outputs: tuple[str | None, Collection[str]]) -> None:

@@ -1,11 +1,15 @@
 """The library's messages name options as Python keywords, and the command shows them as flags."""
 
 import re
-from functools import cache
 
-import click
+from hedgerow.keywords import MiningKeywords
 
 _KEYWORD = re.compile(r"`(\w+)(?:=([^`]*))?`")
+_OPTIONS = {*MiningKeywords.__annotations__, "force", "half_life", "rows", "runs"}
+
+
+def flag_of(keyword: str) -> str:
+    return "--all" if keyword == "all_rules" else "--" + keyword.replace("_", "-")
 
 
 def with_flags(message: str) -> str:
@@ -19,23 +23,10 @@ def with_flags(message: str) -> str:
 
 def _flag(keyword: re.Match[str]) -> str:
     name, value = keyword.groups()
-    if name not in _flags():
+    if name not in _OPTIONS:
         return keyword[0]
     if value in (None, "True"):
-        return _flags()[name]
-    needs_quotes = re.search(r"[\s<>|;*]", value)
-    return f"{_flags()[name]} {value if needs_quotes else value.strip(chr(34))}"
-
-
-@cache
-def _flags() -> dict[str, str]:
-    from hedgerow.cli.commands import hedgerow
-
-    return _flags_of(hedgerow)
-
-
-def _flags_of(command: click.Command) -> dict[str, str]:
-    flags = {str(p.name): p.opts[0] for p in command.params if isinstance(p, click.Option)}
-    for inner in getattr(command, "commands", {}).values():
-        flags |= _flags_of(inner)
-    return flags
+        return flag_of(name)
+    if not re.search(r"[\s<>|;*]", value):  # a shell needs no quotes here
+        value = value.strip('"')
+    return f"{flag_of(name)} {value}"

@@ -9,6 +9,7 @@ from click import option
 from hedgerow.cli import options
 from hedgerow.cli.terminal import notify, show, watching
 from hedgerow.errors import HedgerowError
+from hedgerow.keywords import ReadingKeywords
 
 
 def _experiment(columns: int, runs: int) -> options.Decorator:
@@ -26,7 +27,7 @@ def _experiment(columns: int, runs: int) -> options.Decorator:
         option(
             "--out", default="results", metavar="FOLDER", help="Where to write (default results)."
         ),
-        options.reading,
+        options.options_for(ReadingKeywords),
     )
 
 
@@ -75,7 +76,7 @@ def _rerun(
     from hedgerow.experiments.outputs import folder_at
 
     plan = Plan(runs, seed, generations)
-    reading = {name: value for name, value in reading.items() if value not in (None, ())}
+    reading = options.stated(reading)
     if table is not None:
         sources = [(Data.read(table, **reading), columns)]
     elif reading:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from hedgerow.errors import HedgerowError
 from hedgerow.experiments.curves import plot_curves
 from hedgerow.experiments.inputs import Data, Plan
-from hedgerow.experiments.outputs import Results, Table, spread
+from hedgerow.experiments.outputs import PaperTable, Results, spread
 from hedgerow.learning.fitness import OVERLAPS, Scorer
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.survey import Survey
@@ -125,7 +125,7 @@ def _trials(
         yield Trial(overlap, OLD_WORDS, batch, whole, carried["inc-chc"].words, 0.0)
 
 
-def _tables(data: Data, plan: Plan, trials: list[Trial]) -> dict[str, Table]:
+def _tables(data: Data, plan: Plan, trials: list[Trial]) -> dict[str, PaperTable]:
     records = [record for trial in trials for record in trial.records()]
     means = (
         pl.DataFrame(records)
@@ -147,13 +147,13 @@ def _tables(data: Data, plan: Plan, trials: list[Trial]) -> dict[str, Table]:
         "(standard deviation) / fitness on the inserted rows."
     )
     return {
-        "table-1": Table(
+        "table-1": PaperTable(
             f"Table 1. Every method ({rows})",
             note,
             full.drop("cpu_seconds"),
             spread(full, ["overlap", "method"], "column", cell),
         ),
-        "table-2": Table(
+        "table-2": PaperTable(
             f"Table 2. The two incremental methods ({rows})",
             "Fitness on all rows, and the processor time to update all columns from summaries.",
             rivals["overlap", "method", "column", "fitness", "cpu_seconds"],
@@ -161,7 +161,7 @@ def _tables(data: Data, plan: Plan, trials: list[Trial]) -> dict[str, Table]:
                 [times.alias("seconds")]
             ),
         ),
-        "tables-3-to-5": Table(
+        "tables-3-to-5": PaperTable(
             f"Tables 3 to 5. Fewer inserted rows ({data.name})",
             note,
             fewer.drop("cpu_seconds"),

@@ -7,14 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from hedgerow.api.names import column_list
-from hedgerow.api.options import settings_of, whole
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.roles import why_unusable
 from hedgerow.learning.survey import Survey
 from hedgerow.model.phrases import counted, listed
 from hedgerow.model.summary import Summary
+from hedgerow.run.checks import whole
+from hedgerow.run.names import column_list
+from hedgerow.run.options import settings_of
 from hedgerow.samples import sample_bytes
 from hedgerow.tables import ReadOptions, open_source
 
@@ -87,7 +88,7 @@ class Data:
                 "If one was taken for text or an id, name it with --numbers and --columns."
             )
         kept = named or usable[:most]
-        choice = [f"Using {listed(kept, most)}. --columns names others."] * (kept != usable)
+        choice = [] if kept == usable else [f"Using {listed(kept, most)}. --columns names others."]
         return replace(self, frame=self.frame[kept], notices=(*self.notices, *choice))
 
     def survey(self, start: int = 0, stop: int | None = None) -> Survey:

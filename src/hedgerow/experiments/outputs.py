@@ -15,7 +15,7 @@ from hedgerow.storage.files import destination, replacing
 
 
 @dataclass(frozen=True)
-class Table:
+class PaperTable:
     """Measurements, one a row, and their layout for reading."""
 
     title: str
@@ -28,7 +28,7 @@ class Table:
 class Results:
     """Tables and figures by the stems of their files."""
 
-    tables: dict[str, Table]
+    tables: dict[str, PaperTable]
     figures: dict[str, Figure]
 
     def lines(self) -> Iterator[str]:

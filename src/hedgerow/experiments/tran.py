@@ -10,11 +10,11 @@ from typing import Any
 import polars as pl
 from matplotlib.figure import Figure
 
-from hedgerow.api.search import itemsets
+from hedgerow.api.calls import itemsets
 from hedgerow.errors import HedgerowError
 from hedgerow.experiments.curves import plot_curves
 from hedgerow.experiments.inputs import Data, Plan
-from hedgerow.experiments.outputs import Results, Table, spread
+from hedgerow.experiments.outputs import PaperTable, Results, spread
 from hedgerow.learning import algebra
 from hedgerow.learning.methods.hedge import terms_at
 from hedgerow.model.phrases import counted
@@ -82,17 +82,17 @@ def _frequent(data: Data, words: Vocabulary, support: int, longest: int) -> pl.D
             f"At a support of {support}% the itemsets are too many to count in memory. "
             "Name fewer columns with --columns."
         )
-    return found.frame
+    return found.to_polars()
 
 
-def _table(title: str, kind: str, records: list[Record], plan: Plan) -> Table:
+def _table(title: str, kind: str, records: list[Record], plan: Plan) -> PaperTable:
     frame = (
         pl.DataFrame(records, [kind, "min_support", "count"], orient="row")
         .group_by(kind, "min_support", maintain_order=True)
         .agg(pl.col("count").mean().round(1))
     )
     note = f"By minimum support in percent. Means of {counted(plan.runs, 'run')}."
-    return Table(title, note, frame, spread(frame, [kind], "min_support", "{count:,.10g}"))
+    return PaperTable(title, note, frame, spread(frame, [kind], "min_support", "{count:,.10g}"))
 
 
 def _even_algebra() -> Figure:

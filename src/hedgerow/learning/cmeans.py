@@ -13,6 +13,7 @@ from hedgerow.model.summary import Summary
 TOLERANCE = 1e-6
 """A centre has settled when it moves less than this share of the distance between the outer two."""
 MAX_STEPS = 300
+"""A guard only: in one dimension the centres settle in a few dozen steps."""
 
 
 class Clusters(NamedTuple):

@@ -18,6 +18,7 @@ from hedgerow.model.membership import fill_degrees
 from hedgerow.model.words import Partition
 
 MAX_PARTNERS = 24
+"""A column of a wide table is tuned against its nearest columns, so the cost stays linear."""
 MAX_PARTNER_TERMS = 12
 """A partner's rarer categories are treated as unknown."""
 

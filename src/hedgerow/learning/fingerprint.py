@@ -1,29 +1,32 @@
 """A fingerprint of a batch's rows in their order, however the batch is stored or cut into parts."""
 
-from collections.abc import Callable
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 _BASE = 0x9E3779B97F4A7C15
+"""Any large odd number would do, but stored states hold fingerprints made with this one."""
 _WRAP = 1 << 64
 
 
 class Fingerprint(NamedTuple):
-    """A polynomial hash, so that the fingerprints of consecutive parts combine."""
+    """A polynomial hash (Karp and Rabin 1987), so that those of consecutive parts combine."""
 
     value: int = 0
     rows: int = 0
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, each_column: Callable[..., Any] = map) -> "Fingerprint":
-        rows = np.zeros(frame.height, np.uint64)
-        for hashes in each_column(_cell_hashes, frame.iter_columns()):
-            rows += hashes
-        powers = np.cumprod(np.full(frame.height, _BASE, np.uint64))
-        return cls(int(((rows ^ rows >> np.uint64(32)) * powers).sum()), frame.height)
+    def of(cls, hashes: np.ndarray) -> "Fingerprint":
+        """Fingerprint rows, given by their `row_hashes`."""
+        powers = np.cumprod(np.full(len(hashes), _BASE, np.uint64))
+        return cls(int((hashes * powers).sum()), len(hashes))
+
+    @classmethod
+    def parse(cls, text: str) -> "Fingerprint":
+        value, rows = text.split("-")
+        return cls(int(value, 16), int(rows))
 
     def then(self, later: "Fingerprint") -> "Fingerprint":
         value = (self.value + later.value * pow(_BASE, self.rows, _WRAP)) % _WRAP
@@ -33,12 +36,20 @@ class Fingerprint(NamedTuple):
         return f"{self.value:016x}-{self.rows}"
 
 
+def row_hashes(frame: pl.DataFrame) -> np.ndarray:
+    """Hash each row, whatever the order of its columns, their letter case and their storage."""
+    rows = np.zeros(frame.height, np.uint64)
+    for cells in frame.iter_columns():
+        rows += _cell_hashes(cells)
+    return rows ^ rows >> np.uint64(32)
+
+
 def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.lower().encode(), digest_size=8).digest(), "little")
 
 
 def _cell_hashes(cells: pl.Series) -> np.ndarray:
-    bits = _bits(cells)
+    bits = _bits(cells.alias(""))
     return (bits ^ bits >> np.uint64(29)) * np.uint64(_hash(cells.name) | 1)
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from hedgerow.learning.methods import METHODS
 from hedgerow.learning.naming import named_by_content, names_a_value
 from hedgerow.learning.notices import news
-from hedgerow.learning.roles import MAX_CATEGORIES, categories, why_unusable
-from hedgerow.learning.survey import Survey
+from hedgerow.learning.roles import MAX_CATEGORIES, categories, is_flag, why_unusable
+from hedgerow.learning.survey import Sample, Survey
 from hedgerow.learning.task import Fit, Memory, Settings, Task
 from hedgerow.model.cells import not_numbers
-from hedgerow.model.rules import Label
-from hedgerow.model.summary import Summary, Tally
-from hedgerow.model.words import Partition, Vocabulary
+from hedgerow.model.summary import Summary
+from hedgerow.model.tally import Tally, category_key
+from hedgerow.model.words import Partition, Vocabulary, WordName, coarsened
 
 GROWTH = 0.1
 """Unless a column shifts, words are looked at again once this share of the history is new."""
@@ -36,7 +36,7 @@ class Knowledge:
     """Columns that the user asked for, however like an id they look."""
     rows_unseen: int = 0
     """Rows that have come since the words were last looked at."""
-    watched: list[list[Label]] | None = None
+    watched: list[list[WordName]] | None = None
     """The history's notable rules, the conclusion last. None once they are out of date."""
 
     def with_words(self, given: Mapping[str, Partition]) -> Self:
@@ -47,66 +47,108 @@ class Knowledge:
 
     def learn(self, batch: Survey, shifted: Collection[str] = (), fade: float = 1.0) -> Self:
         """Add a batch, after letting the history count `fade` times as much."""
-        survey = self.survey.faded(fade).merge(batch) if self.survey.rows else batch
-        method, old = METHODS[self.settings.method], self.words.columns
+        is_first = not self.survey.rows
+        survey = batch if is_first else self.survey.faded(fade).merge(batch)
         unseen = self.rows_unseen + batch.rows
-        review = bool(self.survey.rows) and (
-            bool(shifted) or unseen >= GROWTH * survey.remembered_rows
-        )
+        review = not is_first and (bool(shifted) or unseen >= GROWTH * survey.remembered_rows)
 
-        settled: dict[str, Partition] = {}
-        pending: dict[str, Summary] = {}
-        left_out = dict(survey.unusable)
-        for name, column in survey.columns.items():
-            if name in old:
-                _check_kind(name, old[name], column)
-            elif reason := why_unusable(
-                name, column, name in self.insisted, self.words.left_out.get(name)
-            ):
-                left_out[name] = reason
-                continue
-            if name in old and (old[name].locked or not self.survey.rows or column.distinct < 2):
-                settled[name] = old[name]
-            elif isinstance(column, Tally):
-                settled[name] = _with_new_categories(old.get(name), column)
-            elif name in old and not self._due(name, batch, review, shifted):
-                settled[name] = old[name]
-            elif method.rerun != "growth" and len(column.values) < self.settings.terms:
-                ramps = np.column_stack([column.values[:-1], column.values[1:]])
-                settled[name] = self._renamed(name, named_by_content(column, ramps.tolist()))
-            else:
-                pending[name] = column
-
-        fits: dict[str, Fit] = {}
-        for terms, names in groupby(sorted(sorted(pending), key=self._terms), self._terms):
-            group = {name: pending[name] for name in names}
-            task = Task(
-                replace(self.settings, terms=terms),
-                group,
-                {n: new for n in group if isinstance(new := batch.columns.get(n), Summary)},
-                np.random.default_rng([self.settings.seed, self.survey.rows]),
-                survey.sample,
-                settled | {n: old[n] for n in pending if n in old and n not in group},
-                {n: old[n] for n in group if n in old and old[n].ramps is not None},
-                {n: memory for n, memory in self.memory.items() if n not in self.given},
-                bool(shifted),
-            )
-            fits |= zip(group, method.fit(task), strict=True)
+        left_out = self._left_out(survey)
+        used = {name: own for name, own in survey.columns.items() if name not in left_out}
+        settled = {}
+        for name, column in used.items():
+            due = name not in self.words.columns or self._due(name, batch, review, shifted)
+            if own := self._without_search(name, column, due):
+                settled[name] = own
+        fits = self._searched(survey, batch, used.keys() - settled.keys(), settled, bool(shifted))
         found = settled | {name: self._renamed(name, fit.partition) for name, fit in fits.items()}
-        columns = {n: found[n].measured(c) for n, c in survey.columns.items() if n in found}
+
+        columns = {name: found[name].measured(column) for name, column in used.items()}
+        waiting = {n: own for n, own in self.words.columns.items() if n not in survey.columns}
         words = Vocabulary(
-            columns | {name: own for name, own in old.items() if name not in survey.columns},
+            columns | waiting,
             left_out,
-            summaries={name: survey.columns[name] for name in columns},
+            summaries=used,
             convergence={n: f.convergence for n, f in fits.items() if f.convergence is not None},
             notices=tuple(news(self.words, columns, left_out, survey, self.settings)),
         )
-        memory = self.memory | {name: fit.memory for name, fit in fits.items() if fit.memory}
-        unseen = 0 if review or not self.survey.rows else unseen
-        watched = self.watched if unseen and columns == old else None
+        unseen = 0 if review or is_first else unseen
         return replace(
-            self, survey=survey, words=words, memory=memory, rows_unseen=unseen, watched=watched
+            self,
+            survey=survey,
+            words=words,
+            memory=self.memory | {name: fit.memory for name, fit in fits.items() if fit.memory},
+            rows_unseen=unseen,
+            watched=self.watched if unseen and columns == self.words.columns else None,
         )
+
+    def sealed(self) -> Self:
+        """Return the knowledge without the cells of the columns that are left out."""
+        columns = self.survey.columns
+        unused = [n for n in self.words.left_out if n in columns and not is_flag(columns[n])]
+        return replace(self, survey=self.survey.sealed(unused))
+
+    def without_rows(self) -> Self:
+        """Return the knowledge with no sample, and with coarse histograms for summaries."""
+        words = self.words.columns
+        columns = {
+            name: coarsened(words[name], column) if name in words else column.sealed()
+            for name, column in self.survey.columns.items()
+        }
+        return replace(self, survey=replace(self.survey, columns=columns, sample=Sample()))
+
+    def _left_out(self, survey: Survey) -> dict[str, str]:
+        """Return the columns that get no words, each with the reason."""
+        left_out = dict(survey.unusable)
+        for name, column in survey.columns.items():
+            if name not in self.words.columns:
+                earlier = self.words.left_out.get(name)
+                if reason := why_unusable(name, column, name in self.insisted, earlier):
+                    left_out[name] = reason
+        return left_out
+
+    def _without_search(self, name: str, column: Summary | Tally, due: bool) -> Partition | None:
+        """Return a column's words if they stay as they are, or follow from its values alone."""
+        old = self.words.columns.get(name)
+        if old is not None:
+            _check_kind(name, old, column)
+            if old.locked or not self.survey.rows or column.distinct < 2:
+                return old
+        if isinstance(column, Tally):
+            return _with_new_categories(old, column)
+        if not due or len(column.values) < 2:
+            return old
+        chooses_count = METHODS[self.settings.method].rerun == "growth"
+        if not chooses_count and len(column.values) < self.settings.terms:
+            ramps = np.column_stack([column.values[:-1], column.values[1:]])
+            return self._renamed(name, named_by_content(column, ramps.tolist()))
+        return None
+
+    def _searched(
+        self,
+        survey: Survey,
+        batch: Survey,
+        pending: Collection[str],
+        settled: dict[str, Partition],
+        shifted: bool,
+    ) -> dict[str, Fit]:
+        """Run the method, once for each number of words that the pending columns are to have."""
+        old, fits = self.words.columns, dict[str, Fit]()
+        for terms, names in groupby(sorted(sorted(pending), key=self._terms), self._terms):
+            group = list(names)
+            others = [name for name in old if name in pending and name not in group]
+            task = Task(
+                replace(self.settings, terms=terms),
+                history=_numeric(survey, group),
+                batch=_numeric(batch, group),
+                rng=np.random.default_rng([self.settings.seed, self.survey.rows]),
+                sample=survey.sample,
+                settled=settled | {name: old[name] for name in others},
+                previous={n: old[n] for n in group if n in old and old[n].ramps is not None},
+                memory={n: memory for n, memory in self.memory.items() if n not in self.given},
+                shifted=shifted,
+            )
+            fits |= zip(group, METHODS[self.settings.method].fit(task), strict=True)
+        return fits
 
     def _due(self, name: str, batch: Survey, review: bool, shifted: Collection[str]) -> bool:
         """Say whether a column that has words should be learned again."""
@@ -115,7 +157,9 @@ class Knowledge:
             return False
         if name in self.given:
             return name in shifted and len(self.words[name].terms) > 1
-        return review if rerun == "growth" else rerun == "batch" or name in shifted
+        if rerun == "growth":
+            return review
+        return rerun == "batch" or name in shifted
 
     def _terms(self, name: str) -> int:
         """Return how many words to learn: as many as the user gave, if the method can."""
@@ -135,6 +179,10 @@ class Knowledge:
         return replace(partition, terms=tuple(terms)) if distinct else partition
 
 
+def _numeric(survey: Survey, names: list[str]) -> dict[str, Summary]:
+    return {n: column for n in names if isinstance(column := survey.columns.get(n), Summary)}
+
+
 def _check_kind(name: str, words: Partition, column: Summary | Tally) -> None:
     if column.known and not words.crisp and isinstance(column, Tally):
         raise not_numbers(name, next(iter(column.spellings.values()), ""))
@@ -143,6 +191,9 @@ def _check_kind(name: str, words: Partition, column: Summary | Tally) -> None:
 def _with_new_categories(words: Partition | None, tally: Tally) -> Partition:
     if words is None or not words.crisp:
         return words or categories(tally)
-    taken = {term.key for term in words.terms} | {name.lower() for name in words.names}
-    new = tuple(term for term in categories(tally).terms if term.key not in taken)
+    cased = tally.cased or words.cased
+    taken = {category_key(value, cased) for value in (*words.values, *words.names)}
+    new = tuple(
+        term for term in categories(tally).terms if category_key(term.name, cased) not in taken
+    )
     return replace(words, terms=words.terms + new[: max(MAX_CATEGORIES - len(words.terms), 0)])

@@ -16,6 +16,11 @@ FEW_VALUES = 12
 
 _LOWS = ["low", "very low", "extremely low"]
 _HIGHS = ["high", "very high", "extremely high"]
+_LEARNED_NAME = re.compile(
+    r"(?:(?:low|medium|high)(?:est)?|very|extremely|slightly|quite|somewhat|near|on|the|side|top"
+    r"|bottom|zero|negative|positive|other|large|small|to|or|less|more|about|below|above"
+    r"|\de|[-+\d.,]|\s)*+"
+)
 
 
 def scale(count: int) -> list[str]:
@@ -27,7 +32,7 @@ def scale(count: int) -> list[str]:
     if side > 3:
         strengths = ["slightly ", "", *("very " * k for k in range(1, side - 2)), "extremely "]
     lows = [f"{strength}low" for strength in reversed(strengths)]
-    return lows + ["medium"] * (count % 2) + [f"{strength}high" for strength in strengths]
+    return lows + (["medium"] if count % 2 else []) + [f"{strength}high" for strength in strengths]
 
 
 def named(shapes: Sequence[Points]) -> Partition:
@@ -70,6 +75,11 @@ def names_a_value(name: str) -> bool:
     return bool(re.search(r"\d|\b(zero|negative|positive)\b", name))
 
 
+def is_learned_name(name: str) -> bool:
+    """Say whether a name could be one that a method gave, and not a person."""
+    return bool(_LEARNED_NAME.fullmatch(name))
+
+
 def _value(value: float) -> str:
     return number(value) if value else "zero"
 
@@ -90,7 +100,9 @@ def _spike(value: float, summary: Summary, degrees: np.ndarray) -> str:
     strays = [side > 0.01 * shares.sum() for side in (below, above)]
     if all(strays):
         return f"about {_value(value)}"
-    return _value(value) + " or less" * bool(strays[0]) + " or more" * bool(strays[1])
+    if any(strays):
+        return _value(value) + (" or less" if strays[0] else " or more")
+    return _value(value)
 
 
 def _is_norm(value: float, summary: Summary) -> bool:

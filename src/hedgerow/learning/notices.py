@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
-from hedgerow.learning.roles import MAX_CATEGORIES
+import numpy as np
+
+from hedgerow.learning.roles import FREE_TEXT, ID, MAX_CATEGORIES
 from hedgerow.learning.survey import Survey
 from hedgerow.learning.task import Settings
-from hedgerow.model.phrases import counted, listed
+from hedgerow.model.phrases import counted, listed, number, percent
+from hedgerow.model.summary import Summary
+from hedgerow.model.tally import Tally
 from hedgerow.model.words import Partition, Vocabulary
+
+LEAST_JUDGED = 20
+"""Fewer rows than this may all lie at one end by chance."""
+CROWDED = 0.95
+"""Words do not fit if this share of the rows falls into one that was not meant for most rows."""
 
 
 def news(
@@ -20,7 +29,7 @@ def news(
     fresh = {name: why for name, why in left_out.items() if before.left_out.get(name) != why}
     fresh.pop(settings.weight or "", None)
     for reason in dict.fromkeys(fresh.values()):
-        remedy = " --numbers or --categories would keep it." * reason.startswith("an id")
+        remedy = " `numbers` or `categories` would keep it." if reason in (ID, FREE_TEXT) else ""
         names = listed(name for name, why in fresh.items() if why == reason)
         yield f"Left out {names}: {reason}.{remedy}"
 
@@ -34,10 +43,7 @@ def news(
             if not words.crisp and distinct[name] < settings.terms
         ],
         f"Only the {MAX_CATEGORIES:,} commonest categories count: {{}}.": [
-            name for name, words in new.items() if words.crisp and distinct[name] > len(words.terms)
-        ],
-        "No row is in any of the words given for {}.": [
-            name for name, words in columns.items() if not any(term.share for term in words.terms)
+            name for name, words in new.items() if words.crisp and distinct[name] > MAX_CATEGORIES
         ],
     }
     yield from (notice.format(listed(names)) for notice, names in about.items() if names)
@@ -45,3 +51,35 @@ def news(
     for name, words in columns.items():
         if name not in new and words.crisp and (added := words.names[len(before[name].terms) :]):
             yield f"New categories of {name}: {listed(added)}."
+
+    misfits = [
+        f"{name} ({why})"
+        for name, words in columns.items()
+        if name not in new and name not in before.summaries
+        if (why := _why_unfit(before[name], words, survey.columns[name]))
+    ]
+    if misfits:
+        yield (
+            f"The given words do not fit these rows: {listed(misfits)}. "
+            "Check the units and the spelling, or learn new words."
+        )
+
+
+def _why_unfit(given: Partition, measured: Partition, column: Summary | Tally) -> str | None:
+    """Compare the words' shares of these rows with those that they came with."""
+    shares = np.array([term.share for term in measured.terms], float)
+    if not column.known:
+        return None
+    if not shares.any():
+        return "no row is in any word"
+    if column.known < LEAST_JUDGED:
+        return None
+    usual = np.array([term.share for term in given.terms], float)  # NaN where it is not known
+    if shares.sum() < 0.5 and not usual.sum() < 0.5:
+        return f"{percent(1 - shares.sum())} of the rows are in no word"
+    for at, term in enumerate(measured.terms):
+        crowded = shares[at] >= CROWDED and len(shares) > 1 and not usual[at] > 0.5
+        if crowded and isinstance(column, Summary) and column.distinct > 1:
+            span = f"{number(column.low)} to {number(column.high)}"
+            return f"values run from {span}, and {percent(shares[at])} are {term.name}"
+    return None

@@ -6,7 +6,7 @@ the words that it scores are the words that people will read.
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import floor, isclose, log10
+from math import floor, log10
 
 import numpy as np
 
@@ -24,6 +24,7 @@ SPIKE_HEIGHT = 3
 """A spike holds `SPIKE_SHARE` of the rows, and is zero or this many times as common as the
 values on either side."""
 GRID_CELLS = 40
+"""Candidate limits lie every 2.5% of the rows: half the share of the smallest word."""
 
 
 @dataclass(frozen=True)
@@ -133,4 +134,4 @@ def _free_ramps(summary: Summary, span: slice, terms: int) -> list[tuple[float, 
     if len(part.values) <= terms or summary.distinct <= FEW_VALUES:  # no value is split
         ends = np.arange(1, len(grid) + 1)
     ramps = ((grid[start], grid[end]) for start, end in enumerate(ends) if end < len(grid))
-    return [ramp for ramp in ramps if not isclose(*ramp, rel_tol=1e-13)]  # 0.1 + 0.2 is 0.3
+    return [ramp for ramp in ramps if tidy(ramp[0]) < tidy(ramp[1])]  # 0.1 + 0.2 is 0.3

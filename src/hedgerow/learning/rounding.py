@@ -3,6 +3,7 @@
 import numpy as np
 
 from hedgerow.learning.naming import FEW_VALUES
+from hedgerow.model.phrases import LONG_WHOLE
 from hedgerow.model.summary import Summary
 
 
@@ -27,7 +28,7 @@ def round_grid(summary: Summary, cells: int) -> np.ndarray:
 def roundest(lows: np.ndarray, highs: np.ndarray, near: np.ndarray, finest: float) -> np.ndarray:
     """Return, for each interval, its number with the fewest digits, or else `near` itself."""
     top = np.ceil(np.log10(np.maximum(np.maximum(abs(lows), abs(highs)), 1e-300))) + 1
-    steps = (10.0 ** (top[:, None] - np.arange(14)))[:, :, None] * [1, 0.5]
+    steps = (10.0 ** (top[:, None] - np.arange(18)))[:, :, None] * [1, 0.5]
     steps = steps.reshape(len(near), -1)
     lows, highs = lows[:, None], highs[:, None]
     multiples = np.clip(
@@ -41,4 +42,4 @@ def roundest(lows: np.ndarray, highs: np.ndarray, near: np.ndarray, finest: floa
 
 def tidy(number: float) -> float:
     """Drop the noise of binary arithmetic: 0.3, not 0.30000000000000004."""
-    return float(f"{number:.15g}")
+    return float(number) if abs(number) >= LONG_WHOLE else float(f"{number:.15g}")

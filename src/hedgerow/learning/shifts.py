@@ -8,7 +8,8 @@ import numpy as np
 from hedgerow.learning.survey import Survey
 from hedgerow.model.changes import Shift
 from hedgerow.model.phrases import number, percent
-from hedgerow.model.summary import Summary, Tally
+from hedgerow.model.summary import Summary
+from hedgerow.model.tally import Tally
 
 LEVEL = 0.01
 """The chance, at most, that a batch like its history reports a shift in any column."""
@@ -17,6 +18,7 @@ LEAST_DISTANCE = 0.02
 TOO_BLUNT = 0.2
 """A batch is too small to tell if it could hide a shift of this share of the rows."""
 LEAST_EXPECTED = 5
+"""Cochran's rule: Pearson's test pools the categories in which fewer rows are expected."""
 
 
 class Difference(NamedTuple):
@@ -40,7 +42,7 @@ def shifts(history: Survey, batch: Survey, names: list[str]) -> list[Shift]:
             if isinstance(old, Summary) and isinstance(new, Summary):
                 tests.append(_in_values(old, new, rows))
             elif isinstance(old, Tally) and isinstance(new, Tally):
-                tests.append(_in_categories(old, new, rows))
+                tests.append(_in_categories(*old.aligned(new), rows))
         large = (test for test in tests if test.distance >= LEAST_DISTANCE)
         p_value, distance, phrase = min(large, default=Difference(1, 0, ""))
         p_value *= 2 * len(names)
@@ -60,7 +62,7 @@ def _pooled(history: Survey, batch: Survey, old: float, new: float) -> float:
 
 
 def _dkw(distance: float, rows: float) -> float:
-    """Bound the chance of so wide a gap between two cumulative distributions."""
+    """Bound the chance of so wide a gap between two distributions (Dvoretzky-Kiefer-Wolfowitz)."""
     return 2 * exp(-2 * rows * distance**2)
 
 
@@ -85,7 +87,7 @@ def _in_categories(old: Tally, new: Tally, rows: float) -> Difference:
     freedom = max(len(change) - 1, 1)
     excess = max(rows * (change**2 / spread).sum() / freedom, 1)
     at = int(np.abs(shares[1] - shares[0]).argmax())
-    spelling = (new.spellings | old.spellings)[keys[at]]
+    spelling = (new.spellings | old.spellings).get(keys[at], "an earlier value")
     phrase = f"{spelling}: {percent(shares[0, at])} -> {percent(shares[1, at])}"
     p_value = exp(freedom / 2 * (log(excess) + 1 - excess))
     return Difference(p_value, float(np.abs(change).sum() / 2), phrase)

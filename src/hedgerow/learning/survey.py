@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hedgerow.learning.fingerprint import Fingerprint
-from hedgerow.model.cells import weights_of
-from hedgerow.model.summary import TALLY_CAPACITY, Summary, Tally
+from hedgerow.model.cells import only_columns, weights_of
+from hedgerow.model.summary import Summary
+from hedgerow.model.tally import TALLY_CAPACITY, Tally, Value, category_key
 
 SAMPLE_ROWS = 16_384
+"""Enough to measure the share of any pair of words to within one percent of the rows."""
 SAMPLE_CELLS = 2_000_000
 """A wide table has a shorter sample, down to an eighth of `SAMPLE_ROWS`."""
 
@@ -36,8 +37,17 @@ class Sample:
     def merge(self, other: "Sample") -> "Sample":
         if not (self.frame.width and other.frame.width):
             return self if self.frame.width else other
-        frame = pl.concat([self.frame, other.frame], how="diagonal_relaxed", rechunk=True)
+        # Under plain names, since polars takes one such as "^a.*$" for a pattern.
+        names = list(dict.fromkeys(self.frame.columns + other.frame.columns))
+        plain = {name: str(at) for at, name in enumerate(names)}
+        sides = [pl.DataFrame([c.alias(plain[c.name]) for c in s.frame]) for s in (self, other)]
+        frame = pl.concat(sides, how="diagonal_relaxed", rechunk=True)
+        frame.columns = names
         return Sample.lowest(frame, np.concatenate([self.keys, other.keys]))
+
+    def without(self, columns: Collection[str]) -> "Sample":
+        kept = [name for name in self.frame.columns if name not in columns]
+        return Sample(only_columns(self.frame, kept), self.keys)
 
 
 @dataclass(frozen=True)
@@ -53,8 +63,6 @@ class Survey:
     """The sum of the rows' weights."""
     squared_weight: float = 0.0
     heaviest: float = 0.0
-    fingerprint: Fingerprint = field(default_factory=Fingerprint)
-    """Of the rows, if it was asked for."""
 
     @classmethod
     def of(
@@ -63,7 +71,7 @@ class Survey:
         seed: Sequence[int],
         weight: str | None = None,
         dates: Collection[str] = (),
-        fingerprinted: bool = False,
+        cased: Collection[str] = (),
         each_column: Callable[..., Any] = map,
     ) -> "Survey":
         """Survey one frame. Frames that will be merged need different seeds."""
@@ -77,15 +85,14 @@ class Survey:
                 usable[cells.name] = cells
             else:
                 unusable[cells.name] = "neither numbers nor categories"
-        summaries = each_column(partial(_summarise, weights), usable.values())
+        summaries = each_column(partial(_summarise, weights, cased), usable.values())
         columns = dict(zip(usable, summaries, strict=True))
         kept = [name for name in frame.columns if name in columns or name == weight]
         keys = np.log(np.random.default_rng(seed).standard_exponential(frame.height))
         each = np.ones(frame.height) if weights is None else weights
         totals = float(each.sum()), float((each * each).sum()), float(each.max(initial=0))
-        fingerprint = Fingerprint.of(frame, each_column) if fingerprinted else Fingerprint()
-        sample = Sample.lowest(frame[kept], keys)
-        return cls(frame.height, columns, unusable, sample, *totals, fingerprint)
+        sample = Sample.lowest(only_columns(frame, kept), keys)
+        return cls(frame.height, columns, unusable, sample, *totals)
 
     def merge(self, other: "Survey") -> "Survey":
         """Return the survey of both sets of rows. A column keeps the kind that it first had."""
@@ -97,19 +104,18 @@ class Survey:
             else:
                 kept, lost = (ours, theirs) if ours.known else (theirs, ours)
                 columns[name] = replace(kept, missing=kept.missing + lost.known + lost.missing)
-                retyped += [name] * bool(lost.known)
+                if lost.known:
+                    retyped.append(name)
         unusable = self.unusable | other.unusable
         columns = {name: c for name, c in columns.items() if c.known or name not in unusable}
-        sample = other.sample.frame[[n for n in other.sample.frame.columns if n not in retyped]]
         return Survey(
             self.rows + other.rows,
             columns,
             {name: reason for name, reason in unusable.items() if name not in columns},
-            self.sample.merge(Sample(sample, other.sample.keys)),
+            self.sample.merge(other.sample.without(retyped)),
             self.weight + other.weight,
             self.squared_weight + other.squared_weight,
             max(self.heaviest, other.heaviest),
-            self.fingerprint.then(other.fingerprint),
         )
 
     def faded(self, factor: float) -> "Survey":
@@ -121,6 +127,11 @@ class Survey:
             weight=self.weight * factor,
             squared_weight=self.squared_weight * factor**2,
         )
+
+    def sealed(self, names: Collection[str]) -> "Survey":
+        """Return the survey with no cell of some columns."""
+        sealed = {name: self.columns[name].sealed() for name in names}
+        return replace(self, columns=self.columns | sealed, sample=self.sample.without(names))
 
     @property
     def remembered_rows(self) -> float:
@@ -134,7 +145,9 @@ class Survey:
         return min(self.weight**2 / (self.squared_weight or 1) / rows, 1.0)
 
 
-def _summarise(weights: np.ndarray | None, cells: pl.Series) -> Summary | Tally:
+def _summarise(
+    weights: np.ndarray | None, cased: Collection[str], cells: pl.Series
+) -> Summary | Tally:
     if cells.dtype not in (pl.String, pl.Boolean):
         return Summary.of(cells.cast(pl.Float64).to_numpy(), weights)
     known = pl.DataFrame({"value": cells, "weight": 1.0 if weights is None else weights})
@@ -142,10 +155,11 @@ def _summarise(weights: np.ndarray | None, cells: pl.Series) -> Summary | Tally:
     commonest = totals.top_k(TALLY_CAPACITY, by=["weight", "value"]).sort("value")
     other = float(totals["weight"].bottom_k(len(totals) - len(commonest)).sum())
     counts: dict[str, float] = {}
-    spellings: dict[str, str | bool] = {}
+    spellings: dict[str, Value] = {}
+    keeps_case = cells.name in cased
     for value, weight in commonest.iter_rows():
-        key = str(value).lower()
+        key = category_key(value, keeps_case)
         counts[key] = counts.get(key, 0) + weight
         spellings.setdefault(key, value)
     missing = cells.null_count()
-    return Tally(counts, spellings, len(cells) - missing, missing, other)
+    return Tally(counts, spellings, len(cells) - missing, missing, other, keeps_case)

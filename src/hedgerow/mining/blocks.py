@@ -17,6 +17,7 @@ from hedgerow.model.membership import fill_degrees
 
 CHUNK_BYTES = 1 << 19
 MIN_CHUNK_ROWS = 1024
+"""A chunk fits the second-level cache, unless that leaves too few rows to repay a kernel's setup."""
 
 
 @dataclass(frozen=True)

@@ -14,22 +14,28 @@ import numpy as np
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.items import ALWAYS
+from hedgerow.mining.objectives import JMeasure
 from hedgerow.mining.query import Query
 from hedgerow.mining.scoring import count_rules
 from hedgerow.mining.selection import Search
 from hedgerow.mining.significance import SHAPES_PER_WORD, bennett, log_search_size
+from hedgerow.mining.testing import Bonferroni
 from hedgerow.model.changes import ChangedRule
 from hedgerow.model.measures import Counts, base_rate, cells, confidence, ratio
-from hedgerow.model.rules import Label, RuleSet
+from hedgerow.model.rules import RuleSet
+from hedgerow.model.words import WordName
 
 LEVEL = 0.02
+"""The chance of a false change of rule. With the shifts' 1%, an update stays well under 5%."""
 LEAST_CHANGE = 0.05
-"""In confidence."""
+"""A confidence that moves by less is not worth reporting, however sure the change is."""
 ODDS_Z = 3.0
+"""Standard errors by which the odds ratio must move. It only confirms, so it is not corrected."""
 REMNANT = 0.25
 """A rule that keeps no more than this share of its gain over the base rate is broken; one that
 had no more is new."""
 WATCHED_PAIRS = 200
+"""Rules of one condition that are watched, so that a tie can break without being on the list."""
 
 
 class Side(NamedTuple):
@@ -52,7 +58,7 @@ class Comparison(NamedTuple):
 
 
 def changed_rules(
-    watched: list[list[Label]], arrivals: list[list[Label]], sides: Comparison, query: Query
+    watched: list[list[WordName]], arrivals: list[list[WordName]], sides: Comparison, query: Query
 ) -> list[ChangedRule]:
     """Compare the notable rules of the old rows and of the new."""
     old = sides.old.counter
@@ -62,7 +68,9 @@ def changed_rules(
         return []
     was_watched = np.isin(np.arange(len(rules)), place.ravel()[: len(numbered[0])])
     before, after = sides.old.counts(rules), sides.new.counts(rules)
-    moved = np.isin(rules, [n for w, n in old.items.number.items() if w.column in sides.shifted])
+    moved = np.isin(
+        rules, [n for (column, _), n in old.items.number.items() if column in sides.shifted]
+    )
     readings = [
         Counts(*np.where(moved.any(axis=1), side.counts(rules), after)) for side in sides.unshifted
     ] or [after]
@@ -102,16 +110,17 @@ def changed_rules(
     ]
 
 
-def notable_rules(counter: Counter, query: Query) -> list[list[Label]]:
+def notable_rules(counter: Counter, query: Query) -> list[list[WordName]]:
     """Return the rules that the default search would try first, and the best of one condition."""
-    search = Search(counter, query)
+    search = Search(counter, query, JMeasure(), Bonferroni(counter, query))
     picker, _ = search.candidates(search.first_floor(), guessing=True)
     if picker is None:
         return []
     rules = picker.candidates.rules
     pairs = np.flatnonzero((rules != ALWAYS).sum(axis=1) == 2)[:WATCHED_PAIRS]
+    names = list(counter.items.number)
     notable = rules[np.union1d(pairs, picker.pick(np.ones(len(rules), bool))[0])].tolist()
-    return [[counter.items.labels[item] for item in rule if item != ALWAYS] for rule in notable]
+    return [[names[item] for item in rule if item != ALWAYS] for rule in notable]
 
 
 def _log_odds(counts: Counts) -> tuple[np.ndarray, np.ndarray]:

@@ -20,6 +20,7 @@ PRODUCT, MINIMUM, LUKASIEWICZ = range(3)
 
 LEFTS = 4
 LANES = 16
+"""A tile of 4 by 16 sums fills 8 of the 16 vector registers of AVX2."""
 ALIGNMENT = 8
 """A tile's right items start at a multiple of this, so that no 256-bit load is split."""
 RUN = 64
@@ -144,7 +145,7 @@ def add_counts(
     n_rows, width = degrees.shape
     depth = itemsets.shape[1] - 2
     flat = degrees.ravel()
-    weights, variant = flat[max(weight_item, 0) :], 2 * tnorm + (weight_item >= 0)
+    weights, variant = flat[max(weight_item, 0) :], 2 * tnorm + (1 if weight_item >= 0 else 0)
     # One list for each length of prefix, and a spare: where each row starts, and its degree.
     starts = np.empty((depth + 2, n_rows), np.uint32)
     prefix = np.empty((depth + 2, n_rows), np.float32)

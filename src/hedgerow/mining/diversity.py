@@ -14,6 +14,7 @@ ORDINARY, RESTATING, COMMONPLACE, PADDED = range(4)
 padded if two conditions' columns are, and commonplace if its conclusion mostly holds anyway."""
 
 COMMON = 0.7
+"""A conclusion with a higher base rate is commonplace."""
 PER_THEME = (3, 2, 1, 0)
 """By kind, how many rules are shown for one set of columns, or as variations of one rule."""
 SURER, BROADER_AROUND, BROADER_BESIDE = 0.2, 1.5, 0.5
@@ -50,9 +51,9 @@ class Picker:
         quotas = np.array([self.top, 2 * few if self.targeted else few, few, 0])
         picked = np.empty(self.top, np.int64)
         scores = self.candidates.scores.astype(np.float32)
-        penalties = np.where(
-            allowed, NEAR_PENALTY * (self.kinds == RESTATING) * (not self.targeted), np.inf
-        )
+        penalties = np.where(allowed, 0.0, np.inf)
+        if not self.targeted:
+            penalties[self.kinds == RESTATING] += NEAR_PENALTY
         size, cutoff = _pick(
             self.places,
             scores,
@@ -94,7 +95,7 @@ def _pick(
                 shown = picked[compared[at]]
                 fine, coarse = (at, shown) if confidences[at] > confidences[shown] else (shown, at)
                 surer = confidences[fine] >= confidences[coarse] + SURER
-                breadth = surer * leverages[coarse] / leverages[fine]
+                breadth = leverages[coarse] / leverages[fine] if surer else 0.0
                 penalty, sibling = _penalty(places[at], places[shown], alike, fixed, breadth)
                 compared[at], siblings[at] = compared[at] + 1, siblings[at] + sibling
                 penalties[at] += penalty if siblings[at] < PER_THEME[kinds[at]] else np.inf
@@ -117,20 +118,36 @@ def _penalty(
     """
     length = shown_length = columns = touching = twins = equal = 0
     for one in range(len(rule)):
-        length, shown_length = length + (rule[one] >= 0), shown_length + (shown[one] >= 0)
+        if shown[one] >= 0:
+            shown_length += 1
+        if rule[one] < 0:
+            continue
+        length += 1
         nearest = 0
         for other in range(len(shown)):
-            likeness = alike[rule[one], shown[other]]
-            nearest = likeness if likeness > nearest else nearest
-            equal += rule[one] >= 0 and rule[one] == shown[other]
-        columns, touching = columns + (nearest > 0), touching + (nearest >= TOUCHING)
-        twins += nearest == TWIN_WORDS
-    shorter, concludes_alike = min(length, shown_length), rule[-1] == shown[-1]
-    says_more = breadth >= (BROADER_AROUND if twins == length else BROADER_BESIDE)
+            nearest = max(nearest, alike[rule[one], shown[other]])
+            if rule[one] == shown[other]:
+                equal += 1
+        if nearest > 0:
+            columns += 1
+        if nearest >= TOUCHING:
+            touching += 1
+        if nearest == TWIN_WORDS:
+            twins += 1
+
     # The same words again are a repeat, unless they refine a rule that is shown.
-    refines = length > shown_length == equal or (says_more and length == shown_length)
-    if (touching >= shorter and not refines) if concludes_alike else twins >= shorter:
+    shorter, concludes_alike = min(length, shown_length), rule[-1] == shown[-1]
+    if length == shown_length:
+        refines = breadth >= (BROADER_AROUND if twins == length else BROADER_BESIDE)
+    else:
+        refines = length > shown_length and equal == shown_length
+    is_repeat = touching >= shorter and not refines if concludes_alike else twins >= shorter
+    if is_repeat:
         return np.inf, False
-    variation = concludes_alike and equal >= 2 + fixed
-    penalty = NEAR_PENALTY if columns > 1 + fixed else FAR_PENALTY * (columns > fixed)
-    return penalty * (1 + variation), variation or columns == length == shown_length
+
+    penalty = 0.0
+    if columns > fixed:
+        penalty = NEAR_PENALTY if columns > 1 + fixed else FAR_PENALTY
+    if concludes_alike and equal >= 2 + fixed:
+        return 2 * penalty, True
+    return penalty, columns == length and length == shown_length

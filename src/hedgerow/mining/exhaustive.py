@@ -9,7 +9,7 @@ from hedgerow.mining.query import SLACK, Query
 from hedgerow.model.measures import Counts
 from hedgerow.model.rules import RuleSet, phrases
 
-ADVICE = "Raise --min-support, lower --max-length, exclude columns or name a --target."
+ADVICE = "Raise `min_support`, lower `max_length`, exclude columns or name a `target`."
 
 
 def frequent_itemsets(counter: Counter, query: Query) -> tuple[pl.DataFrame, str | None]:
@@ -39,7 +39,7 @@ def all_rules(counter: Counter, query: Query) -> RuleSet:
             break
         more = [(length, _confident(lattice, length, at), at) for at in range(length)]
         if sum(len(itemsets) for _, itemsets, _ in found + more) > query.max_rules:
-            notice = _stopped(length, f"the limit of {query.max_rules:,} rules (--max-rules)")
+            notice = _stopped(length, f"the limit of {query.max_rules:,} rules (`max_rules`)")
             break
         found += more
     width = max((length for length, itemsets, _ in found if len(itemsets)), default=2)
@@ -92,7 +92,7 @@ def _why_none(lattice: Lattice) -> str:
     if best:
         return (
             f"No rule reaches a confidence of {query.min_confidence:g}: the best confidence is "
-            f"{max(best):.3g}. Lower --min-confidence."
+            f"{max(best):.3g}. Lower `min_confidence`."
         )
     singles = lattice.singles[query.conclusions | query.conditions]
     return too_rare(query, singles.max() / counter.rows)
@@ -102,5 +102,5 @@ def too_rare(query: Query, commonest: float) -> str:
     """Say that the support asked for is why there are no rules."""
     return (
         f"No rule reaches a support of {query.min_support:g}: the best support of a single word "
-        f"is {commonest:.3g}, and a rule has no more than its words. Lower --min-support."
+        f"is {commonest:.3g}, and a rule has no more than its words. Lower `min_support`."
     )

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from hedgerow.mining.blocks import Shapes
+from hedgerow.model.conditions import Condition, word_conditions
 from hedgerow.model.membership import ANY_VALUE
-from hedgerow.model.rules import NO_ITEM, Label
-from hedgerow.model.words import Partition
+from hedgerow.model.rules import NO_ITEM
+from hedgerow.model.words import Partition, WordName
 
 ALWAYS = NO_ITEM
 """The last item has degree 1 in every row, so an itemset padded with it keeps its count."""
@@ -23,7 +24,7 @@ class Items:
     without that word, over the rows where the word could have been judged.
     """
 
-    labels: tuple[Label, ...]
+    labels: tuple[Condition, ...]
     """The words alone."""
     shapes: Shapes
     column: np.ndarray
@@ -49,7 +50,7 @@ class Items:
         ]
         helpers = [0] * (len(gapped) + 1)
         return cls(
-            tuple(Label(name, term.name) for name, term in terms),
+            tuple(word for name in names for word in word_conditions(name, columns[name])),
             Shapes(column, np.concatenate(points)),
             column,
             np.array([*(known.get(name, ALWAYS) for name in owners), ALWAYS], np.int32),
@@ -62,7 +63,7 @@ class Items:
         """Number the items of a ready-made matrix by their place in it."""
         count = len(columns)
         return cls(
-            tuple(Label(column, str(item)) for item, column in enumerate(columns)),
+            tuple(Condition(column, str(item)) for item, column in enumerate(columns)),
             Shapes(np.append(np.arange(count), -1), np.empty((count + 1, 0))),
             np.append(np.unique(columns, return_inverse=True)[1], -1),
             np.full(count + 1, ALWAYS, np.int32),
@@ -78,10 +79,10 @@ class Items:
         return np.arange(len(self)) < len(self.labels)
 
     @cached_property
-    def number(self) -> dict[Label, int]:
-        return {label: item for item, label in enumerate(self.labels)}
+    def number(self) -> dict[WordName, int]:
+        return {(label.column, label.term): item for item, label in enumerate(self.labels)}
 
-    def rules_of(self, rules: list[list[Label]], width: int) -> np.ndarray:
+    def rules_of(self, rules: list[list[WordName]], width: int) -> np.ndarray:
         """Return those rules whose words are all here as rows of items, the conclusion last."""
         found = [
             [self.number[w] for w in rule] for rule in rules if set(rule) <= self.number.keys()

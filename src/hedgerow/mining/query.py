@@ -10,7 +10,9 @@ SLACK = 1e-6
 """A value this close, relatively, to a threshold is at it: degrees are stored as float32."""
 
 MAX_CANDIDATES = 40_000_000
+"""About 4 GB, and minutes of counting on a long table."""
 BYTES_PER_CANDIDATE = 100
+"""Its items, its subsets, its count, and the copies made while a level is built."""
 
 
 @dataclass(frozen=True)
@@ -44,5 +46,5 @@ class Query:
     @property
     def size_limit(self) -> str:
         """Name the limit on itemsets, for a notice."""
-        source = " that --memory allows" if self.max_candidates < MAX_CANDIDATES else ""
+        source = " that `memory` allows" if self.max_candidates < MAX_CANDIDATES else ""
         return f"the limit of {self.max_candidates:,} sets of words{source}"

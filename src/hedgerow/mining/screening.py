@@ -1,14 +1,15 @@
 """Candidates for the best rules: those of a level that pass every check that counts can settle."""
 
-from math import log
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.lattice import Lattice
+from hedgerow.mining.objectives import Objective
 from hedgerow.mining.query import SLACK
-from hedgerow.mining.significance import LEVEL, log_p_from_counts, log_search_size
+from hedgerow.mining.testing import Gain, Test
 
 ODDS_ALONE, ODDS_TOGETHER = 1.2, 1.5
 """How much a condition must raise the odds of the conclusion: as the only one, and as one of
@@ -18,6 +19,7 @@ STEP, FACTOR = 0.1, 1.5
 """One of several conditions must also add this much to the confidence, or multiply it by this."""
 
 SPAN = 1 << 16
+"""Itemsets screened at a time, so that the working arrays stay in the processor's cache."""
 
 
 class Candidates(NamedTuple):
@@ -25,7 +27,8 @@ class Candidates(NamedTuple):
 
     rules: np.ndarray
     scores: np.ndarray
-    log_p_floor: np.ndarray
+    hopes: np.ndarray
+    """The least p-value that each could get."""
     base_rates: np.ndarray
     confidences: np.ndarray
     leverages: np.ndarray
@@ -38,74 +41,79 @@ class Candidates(NamedTuple):
         return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def information(coverage: np.ndarray, confidence: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """Return the J-measure: what a rule tells about its conclusion, in nats a row."""
-    misses = np.maximum(1 - confidence, 1e-12)
-    return coverage * (
-        confidence * np.log(confidence / usual) + misses * np.log(misses / (1 - usual))
-    )
+@dataclass(frozen=True)
+class Screen:
+    """Finds the rules of a lattice that could be shown and score at least `floor`."""
 
+    lattice: Lattice
+    objective: Objective
+    test: Test
+    base_rates: np.ndarray
+    floor: float
 
-def screen(lattice: Lattice, length: int, base_rates: np.ndarray, floor: float) -> Candidates:
-    """Return the rules of one length that could be shown and score at least `floor`."""
-    size = len(lattice.levels[length].counts)
-    return Candidates.joined(
-        [
-            _screen(lattice, length, position, slice(start, start + SPAN), base_rates, floor)
-            for position in range(length)
-            for start in range(0, max(size, 1), SPAN)
-        ]
-    )
-
-
-def _screen(
-    lattice: Lattice, length: int, position: int, span: slice, base_rates: np.ndarray, floor: float
-) -> Candidates:
-    query, level, rows = lattice.query, lattice.levels[length], lattice.counter.rows
-    odds = ODDS_ALONE if length == 2 else ODDS_TOGETHER
-    others = [other for other in range(length) if other != position]
-
-    at = lattice.rules_at(length, position, span)
-    both, overall = level.counts[at], base_rates[lattice.order][level.places[:, position][at]]
-    # A score is at most support times log lift, and lift at most 1 over the base rate.
-    kept = both * -np.log(overall) >= floor * rows
-    at, both, overall = at[kept], both[kept], overall[kept]
-    covered = lattice.without(length, at, (position,))
-    confidence = np.minimum(both / covered, 1)
-    kept = _raises_odds(confidence, overall, ODDS_ALONE)
-    kept &= both * np.log(confidence / overall) >= floor * rows
-    if query.tnorm == PRODUCT:
-        kept &= confidence >= query.least_confidence
-    at, covered, confidence, overall = (x[kept] for x in (at, covered, confidence, overall))
-
-    comparisons: list[np.ndarray] = []
-    for other in others:
-        general = lattice.without(length, at, (other, position))
-        usual = lattice.without(length, at, (other,)) / general
-        kept = _raises_odds(confidence, usual, odds)
-        if length > 2:
-            kept &= confidence >= np.minimum(usual + STEP, usual * FACTOR)
-        at, covered, confidence, overall, *comparisons = (
-            x[kept] for x in (at, covered, confidence, overall, *comparisons, usual, general)
+    def of_length(self, length: int) -> Candidates:
+        size = len(self.lattice.levels[length].counts)
+        return Candidates.joined(
+            [
+                self._screen(length, position, slice(start, start + SPAN))
+                for position in range(length)
+                for start in range(0, max(size, 1), SPAN)
+            ]
         )
 
-    rules = lattice.rule_items(length, at, position, query.max_length)
-    fuzzy_words = lattice.items.fuzzy[rules].sum(axis=1)
-    log_p = np.max(
-        [
-            log_p_from_counts(confidence - usual, usual, covered, general, fuzzy_words)
-            for usual, general in zip(comparisons[::2], comparisons[1::2], strict=True)
-        ],
-        axis=0,
-    )
-    kept = log_p + log_search_size(lattice.items, query, rules) <= log(LEVEL)
-    counts = lattice.rule_counts(length, at[kept], position)
-    # Taking the higher base rate keeps a score within the bound that prunes the search.
-    usual = np.clip(counts.conclusion / counts.known, overall[kept], 1 - 1e-9)
-    scores = information(covered[kept] / rows, confidence[kept], usual)
-    leverages = covered[kept] * (confidence[kept] - usual)
-    found = Candidates(rules[kept], scores, log_p[kept], usual, confidence[kept], leverages)
-    return found.take((scores >= floor) & (confidence[kept] > usual))
+    def _screen(self, length: int, position: int, span: slice) -> Candidates:
+        """Screen the rules that conclude the item at `position` of some itemsets."""
+        lattice = self.lattice
+        at = self._promising(length, position, lattice.rules_at(length, position, span))
+        others = [other for other in range(length) if other != position]
+        for other in others:
+            at = at[_matters(self._gain(length, at, position, other), alone=length == 2)]
+
+        rules = lattice.rule_items(length, at, position, lattice.query.max_length)
+        hopes = self.test.hope(rules, [self._gain(length, at, position, o) for o in others])
+        kept = self.test.passes(hopes)
+        rules, hopes, counts = (
+            rules[kept],
+            hopes[kept],
+            lattice.rule_counts(length, at[kept], position),
+        )
+
+        sure = np.minimum(counts.both / counts.conditions, 1)
+        # Taking the higher base rate keeps a score within the bound that prunes the search.
+        usual = np.clip(counts.conclusion / counts.known, self.base_rates[rules[:, -1]], 1 - 1e-9)
+        scores = self.objective.score(counts.conditions / lattice.counter.rows, sure, usual)
+        found = Candidates(rules, scores, hopes, usual, sure, counts.conditions * (sure - usual))
+        return found.take((scores >= self.floor) & (sure > usual))
+
+    def _promising(self, length: int, position: int, at: np.ndarray) -> np.ndarray:
+        """Keep the itemsets whose rule could reach the floor, by the cheaper bound first."""
+        lattice, level = self.lattice, self.lattice.levels[length]
+        both = level.counts[at]
+        usual = self.base_rates[lattice.order][level.places[:, position][at]]
+        kept = self.objective.bound(both / lattice.counter.rows, 1 / usual) >= self.floor
+        at, both, usual = at[kept], both[kept], usual[kept]
+        sure = np.minimum(both / lattice.without(length, at, (position,)), 1)
+        kept = _raises_odds(sure, usual, ODDS_ALONE)
+        kept &= self.objective.bound(both / lattice.counter.rows, sure / usual) >= self.floor
+        if lattice.query.tnorm == PRODUCT:
+            kept &= sure >= lattice.query.least_confidence
+        return at[kept]
+
+    def _gain(self, length: int, at: np.ndarray, position: int, other: int) -> Gain:
+        """Return what the condition at `other` adds."""
+        lattice = self.lattice
+        covered = lattice.without(length, at, (position,))
+        general = lattice.without(length, at, (other, position))
+        sure = np.minimum(lattice.levels[length].counts[at] / covered, 1)
+        return Gain(sure, covered, lattice.without(length, at, (other,)) / general, general)
+
+
+def _matters(gain: Gain, alone: bool) -> np.ndarray:
+    sure, without = gain.confidence, gain.confidence_without
+    if alone:
+        return _raises_odds(sure, without, ODDS_ALONE)
+    enough = np.minimum(without + STEP, without * FACTOR)
+    return _raises_odds(sure, without, ODDS_TOGETHER) & (sure >= enough)
 
 
 def _raises_odds(confidence: np.ndarray, usual: np.ndarray, factor: float) -> np.ndarray:

@@ -1,8 +1,8 @@
 """The default search: the best few rules that are true, different and not chance.
 
-A rule with support s scores at most s log(1/s), so the score of the last rule on the list sets a
-support below which nothing need be counted. The search guesses that floor, and runs again with a
-lower one if the finished list does not bear it out.
+It is a branch and bound. A rule's support bounds its score, so the score of the last rule on the
+list sets a support below which nothing need be counted. The search guesses that floor, and runs
+again with a lower one if the finished list does not bear it out.
 """
 
 from dataclasses import replace
@@ -16,22 +16,23 @@ from hedgerow.mining.diversity import Picker
 from hedgerow.mining.exhaustive import ADVICE, too_rare
 from hedgerow.mining.lattice import Lattice
 from hedgerow.mining.likeness import WordCounts, likeness
+from hedgerow.mining.objectives import Objective
 from hedgerow.mining.query import SLACK, Query
-from hedgerow.mining.scoring import judge_rules
-from hedgerow.mining.screening import Candidates, screen
-from hedgerow.mining.significance import LEVEL, log_search_size
+from hedgerow.mining.screening import Candidates, Screen
+from hedgerow.mining.testing import Test
 from hedgerow.model.measures import Counts, confidence, ratio
 from hedgerow.model.phrases import counted
 from hedgerow.model.rules import Evidence, RuleSet
 
 MIN_ROWS = 5
+"""No test passes a rule that fewer rows bear out."""
 FIRST_WORDS = 2000
 """The first attempt leaves out words that are rarer than this many others."""
 
 
-def best_rules(counter: Counter, query: Query) -> RuleSet:
+def best_rules(counter: Counter, query: Query, objective: Objective, test: Test) -> RuleSet:
     """Return the top rules, in the order in which they were picked."""
-    search = Search(counter, query)
+    search = Search(counter, query, objective, test)
     floor, guessing = search.first_floor(), True
     while True:
         picker, floor = search.candidates(floor, guessing)
@@ -47,15 +48,16 @@ def best_rules(counter: Counter, query: Query) -> RuleSet:
 class Search:
     """The steps of `best_rules`, around what its first pass found."""
 
-    def __init__(self, counter: Counter, query: Query):
+    def __init__(self, counter: Counter, query: Query, objective: Objective, test: Test):
         self.counter, self.query, self.items = counter, query, counter.items
+        self.objective, self.test = objective, test
         self.words = WordCounts.of(counter)
         singles = self.words.singles
         self.base_rates = ratio(singles, singles[self.items.known], 1.0)
         self.cut: str | None = None
         self.supports = np.geomspace(0.5 / counter.rows, 1, 400)
         rarest = self.base_rates[query.conclusions].min()
-        bounds = -self.supports * np.log(np.maximum(self.supports, rarest))
+        bounds = objective.bound(self.supports, 1 / np.maximum(self.supports, rarest))
         self.best_scores = np.maximum.accumulate(bounds)
         """The most that a rule with each of those supports, or less, can score."""
 
@@ -85,7 +87,8 @@ class Search:
             if not self._grow(lattice, self.least_count(floor), picker):
                 break
             alike = picker.alike if picker else likeness(lattice, self.words)
-            found.append(screen(lattice, len(lattice.levels) - 1, self.base_rates, floor))
+            screen = Screen(lattice, self.objective, self.test, self.base_rates, floor)
+            found.append(screen.of_length(len(lattice.levels) - 1))
             picker = Picker(lattice, alike, Candidates.joined(found))
         return picker, floor
 
@@ -128,17 +131,14 @@ class Search:
         return RuleSet.joined(tested).take(tested_at[picked]), cutoff
 
     def _judged(self, candidates: Candidates) -> RuleSet:
-        rules = candidates.rules
-        counts, evidence = judge_rules(self.counter, rules, self.query.tnorm, self.words.coarser)
-        p_value = np.maximum(evidence.p_value, np.exp(candidates.log_p_floor))
-        adjusted = p_value * np.exp(log_search_size(self.items, self.query, rules))
-        return self._rule_set(rules, counts, evidence._replace(p_value=np.minimum(adjusted, 1)))
+        verdicts = self.test.judge(candidates.rules, candidates.hopes, self.words.coarser)
+        return self._rule_set(candidates.rules, *verdicts)
 
     def _passes(self, rules: RuleSet) -> np.ndarray:
         assert rules.evidence is not None
         sure = confidence(rules.counts)
         return (
-            (rules.evidence.p_value <= LEVEL)
+            self.test.passes(rules.evidence.p_value)
             & (rules.measure("support") >= self.query.min_support * (1 - SLACK))
             & (sure >= self.query.least_confidence)
             & ~(rules.evidence.without >= sure[:, None]).any(axis=1)
@@ -163,6 +163,6 @@ class Search:
         limited = query.min_support or query.min_confidence
         return (
             f"No rule{' over your thresholds' if limited else ''} stands out from chance in "
-            f"{counted(rows, 'row')}, given how many were tried. A --target or fewer columns make "
-            "the test more sensitive, as do more rows; --all lists rules without testing them."
+            f"{counted(rows, 'row')}, given how many were tried. A `target` or fewer columns make "
+            "the test more sensitive, as do more rows; `all_rules=True` lists rules untested."
         )

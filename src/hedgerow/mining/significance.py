@@ -20,13 +20,11 @@ from hedgerow.mining.items import Items
 from hedgerow.mining.query import Query
 from hedgerow.model.measures import Counts, cells, ratio
 
-LEVEL = 0.05
-"""The chance, at most, that a whole search shows any rule that is mere chance."""
-
 SHAPES_PER_WORD = 4
 """A fuzzy word may have been tuned on these rows, so it counts as this many words searched."""
 
 Z_95 = 1.959964
+"""A normal variable lies within this many standard deviations 95 times in 100."""
 
 
 class Moments(NamedTuple):

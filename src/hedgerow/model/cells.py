@@ -1,6 +1,6 @@
 """A frame's cells as plain numbers, which is the form that kernels read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import polars as pl
@@ -14,31 +14,43 @@ OTHER_CATEGORY = -1.0
 def encode(frame: pl.DataFrame, columns: Mapping[str, Partition]) -> np.ndarray:
     """Return columns by rows: numbers as they are, categories as codes, missing cells as NaN."""
     values = np.empty((len(columns), frame.height))
-    for at, (name, partition) in enumerate(columns.items()):
-        cells = frame[name]
-        if cells.null_count() == len(cells):
-            values[at] = np.nan
-        elif partition.crisp:
-            values[at] = _codes(cells, partition).to_numpy()
-        elif cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-            values[at] = cells.cast(pl.Float64).to_numpy()
-        else:
-            raise not_numbers(name, cells.drop_nulls()[0])
+    for at, (name, words) in enumerate(columns.items()):
+        cells = frame.get_column(name)
+        values[at] = as_codes(cells, words.code_of) if words.crisp else as_numbers(cells)
     return values
+
+
+def as_numbers(cells: pl.Series) -> np.ndarray:
+    """Return a numeric column's cells, with NaN where one is missing."""
+    if cells.null_count() == len(cells):
+        return np.full(len(cells), np.nan)
+    if not cells.dtype.is_numeric() and cells.dtype != pl.Boolean:
+        raise not_numbers(cells.name, cells.alias("").drop_nulls()[0])
+    return cells.cast(pl.Float64).to_numpy()
+
+
+def as_codes(cells: pl.Series, code_of: Callable[[str], int | None]) -> np.ndarray:
+    """Return each cell's code: `OTHER_CATEGORY` if it has none, and NaN if it is missing."""
+    text = as_text(cells.alias(""))
+    spellings = text.unique().drop_nulls().to_list()
+    if not spellings:
+        return np.full(len(cells), np.nan)
+    codes = [OTHER_CATEGORY if code is None else float(code) for code in map(code_of, spellings)]
+    return text.replace_strict(spellings, codes, default=None, return_dtype=pl.Float64).to_numpy()
 
 
 def not_numbers(column: str, example: object) -> HedgerowError:
     """Return the error for a column that has fuzzy words and holds something else."""
     return HedgerowError(
         f"The words of {column!r} are for numbers, but it holds values such as {example!r}. "
-        "Read it with --numbers, or give it other words."
+        "Read it with `numbers`, or give it other words."
     )
 
 
 def known_columns(columns: Mapping[str, Partition]) -> dict[str, set[str] | None]:
     """Return the columns that have words, in the form that the reader takes them."""
     return {
-        name.casefold(): {str(term.value) for term in words.terms} if words.crisp else None
+        name.casefold(): set(map(str, words.values)) if words.crisp else None
         for name, words in columns.items()
     }
 
@@ -53,22 +65,19 @@ def as_text(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String)
 
 
-def _codes(cells: pl.Series, partition: Partition) -> pl.Series:
-    text = as_text(cells)
-    codes = {term.key: float(code) for code, term in enumerate(partition.terms)}
-    spellings = text.unique().drop_nulls().to_list()
-    found = [codes.get(spelling.lower(), OTHER_CATEGORY) for spelling in spellings]
-    return text.replace_strict(spellings, found, default=None, return_dtype=pl.Float64)
+def only_columns(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+    """Return some columns. Unlike `select`, this takes no name for a pattern."""
+    return pl.DataFrame([frame.get_column(name) for name in names])
 
 
 def weights_of(frame: pl.DataFrame, column: str | None) -> np.ndarray | None:
     """Return the rows' survey weights, if a column holds them."""
     if column is None:
         return None
-    cells = frame[column]
+    cells = frame.get_column(column).alias("")
     if not cells.dtype.is_numeric() or cells.null_count() or (cells < 0).any():
         raise HedgerowError(
             f"The weights in {column!r} must be numbers of 0 or more, with none missing. "
-            "Mend those cells, or leave out --weight."
+            "Mend those cells, or leave out `weight`."
         )
     return cells.cast(pl.Float64).to_numpy()

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from hedgerow.model.rules import Label
+from hedgerow.model.conditions import Condition
 from hedgerow.model.words import FORMAT, Term, Vocabulary
 
 
@@ -39,8 +39,8 @@ class ChangedRule:
     """A rule that is new, stronger, weaker or broken in the new rows, under the old words."""
 
     id: str
-    conditions: tuple[Label, ...]
-    conclusion: Label
+    conditions: tuple[Condition, ...]
+    conclusion: Condition
     change: str
     confidence_before: float
     confidence_after: float
@@ -54,8 +54,8 @@ class ChangedRule:
     def to_dict(self) -> dict[str, Any]:
         fields = vars(self).copy()
         sides = {
-            "if": [label._asdict() for label in fields.pop("conditions")],
-            "then": fields.pop("conclusion")._asdict(),
+            "if": [label.to_dict() for label in fields.pop("conditions")],
+            "then": fields.pop("conclusion").to_dict(),
         }
         return {"id": self.id} | sides | fields
 

@@ -2,23 +2,36 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
+from math import isnan
+
+LONG_WHOLE = 1e12
+"""Numbers this large are clock ticks or serials, which differ only in their last digits."""
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def number(value: float) -> str:
-    """Write a value in full if it is short, and otherwise to six digits. Years get no comma."""
-    if len(f"{abs(value):.14g}".replace(".", "").strip("0")) > 12:
+    """Write a value in full, but a long fraction to six digits. Years get no comma."""
+    if LONG_WHOLE <= abs(value) < 1e21:
+        return f"{Decimal(repr(float(value))):,.0f}"
+    is_long = len(f"{abs(value):.14g}".replace(".", "").strip("0")) > 12
+    if is_long and abs(value) < 1e6:
         value = float(f"{value:.6g}")
     return f"{value + 0.0:,.14g}" if abs(value) >= 10_000 else f"{value + 0.0:.14g}"
 
 
 def percent(share: float, least_digits: int = 0) -> str:
     """Write a share as a percentage, with more digits, up to two, the nearer it is to 0 or 1."""
-    if share != share:
+    if isnan(share):
         return "n/a"
     nearest_end = min(abs(share), abs(1 - share))
-    digits = 0 if nearest_end >= 0.095 or nearest_end < 5e-5 else 1 if nearest_end >= 0.001 else 2
+    if nearest_end >= 0.095 or nearest_end < 5e-5:
+        digits = 0
+    elif nearest_end >= 0.001:
+        digits = 1
+    else:
+        digits = 2
     return f"{share:z.{max(digits, least_digits)}%}"
 
 
@@ -35,4 +48,5 @@ def printable(text: str) -> str:
 def listed(names: Iterable[str], most: int = 8) -> str:
     """Write some names, and say how many more there are."""
     shown = list(names)
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" * (len(shown) > most))
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest

@@ -10,21 +10,13 @@ import numpy as np
 import polars as pl
 
 from hedgerow.errors import unknown
+from hedgerow.model.conditions import Condition
 from hedgerow.model.measures import MEASURES, Counts, leverage
 from hedgerow.model.words import FORMAT, Vocabulary
 
 NO_ITEM = -1
 ID_BITS = 48
-
-
-class Label(NamedTuple):
-    """An item: one word of one column."""
-
-    column: str
-    term: str
-
-    def __str__(self) -> str:
-        return f"{self.column} is {self.term}"
+"""Among the two million rules of a long list, two share an id less than once in a hundred lists."""
 
 
 class Evidence(NamedTuple):
@@ -44,7 +36,7 @@ class Evidence(NamedTuple):
 class RuleSet:
     """Rules over numbered items. `labels` says what each number means."""
 
-    labels: tuple[Label, ...]
+    labels: tuple[Condition, ...]
     conditions: np.ndarray
     """Rules by conditions, with `NO_ITEM` after the last."""
     conclusions: np.ndarray
@@ -85,6 +77,17 @@ class RuleSet:
             evidence=Evidence(*join(part.evidence for part in parts)),
         )
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns that the rules use."""
+        used = np.setdiff1d(np.append(self.conditions, self.conclusions), NO_ITEM)
+        return list(dict.fromkeys(self.labels[item].column for item in used))
+
+    def parts_of(self, rule: int) -> list[Condition]:
+        """Return one rule's conditions, and then its conclusion."""
+        items = (*self.conditions[rule], self.conclusions[rule])
+        return [self.labels[item] for item in items if item != NO_ITEM]
+
     def ranked(self) -> Self:
         """Order by leverage to five decimals and then by id, so rounding cannot reorder ties."""
         steps = np.rint((1 - np.nan_to_num(leverage(self.counts))) * 1e5).astype(np.uint64)
@@ -106,7 +109,8 @@ class RuleSet:
     @cached_property
     def _hashes(self) -> np.ndarray:
         """Sum a hash of each label, so that no order of columns, rows or rules changes an id."""
-        digests = (blake2b("\0".join(label).encode(), digest_size=16) for label in self.labels)
+        names = (f"{label.column}\0{label.term}" for label in self.labels)
+        digests = (blake2b(name.encode(), digest_size=16) for name in names)
         table = np.frombuffer(b"".join(d.digest() for d in digests) + bytes(16), "<u8")
         total = table[1::2][self.conclusions]
         for condition in self.conditions.T:
@@ -135,7 +139,7 @@ class RuleSet:
 
     def records(self) -> list[dict[str, Any]]:
         """Return one dict a rule. An infinite or undefined measure is None, as JSON needs."""
-        names, labels = self.measure_names, [label._asdict() for label in self.labels]
+        names, labels = self.measure_names, [label.to_dict() for label in self.labels]
         columns = [_finite(self.measure(name)) for name in names]
         records = [
             {
@@ -166,7 +170,7 @@ class RuleSet:
         }
 
 
-def phrases(labels: tuple[Label, ...], itemsets: np.ndarray) -> pl.Series:
+def phrases(labels: tuple[Condition, ...], itemsets: np.ndarray) -> pl.Series:
     """Write each row of items as "a is low and b is high"."""
     each = pl.Series([*map(str, labels), None], dtype=pl.String)
     parts = pl.DataFrame({str(at): each.gather(items) for at, items in enumerate(itemsets.T)})

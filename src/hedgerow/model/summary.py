@@ -1,6 +1,6 @@
-"""Column summaries: small, mergeable in any order, and all that learning knows of most rows."""
+"""A numeric column's summary: small, mergeable, and all that learning knows of most rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 CAPACITY = 4096
 """Distinct values that a summary holds exactly. Past it, a rank is off by about 1/4096."""
 
-TALLY_CAPACITY = 20_000
+COARSE_BINS, COARSE_ROWS = 64, 5
+"""A coarse summary has so many bins at most, each of about so many rows or more. A rank is then
+off by under 1%, which is less than any shift that is reported."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,22 @@ class Summary:
         known, missing = self.known * factor, self.missing * factor
         distinct = self.distinct if kept.all() else int(kept.sum())
         return Summary(self.values[kept], counts[kept], known, missing, distinct)
+
+    def coarse(self) -> "Summary":
+        """Return a histogram that gives no row away: rare values are pooled into their mean."""
+        if len(self.values) < 2:
+            return self
+        bins = min(COARSE_BINS, max(int(self.known) // COARSE_ROWS, 2))
+        cell = (self.cumulative[:-1] * bins).astype(int)
+        starts = np.flatnonzero(np.append(True, cell[1:] != cell[:-1]) | (self.shares >= 1 / bins))
+        counts = np.add.reduceat(self.counts, starts)
+        means = np.add.reduceat(self.values * self.counts, starts) / counts
+        alone = np.diff(starts, append=len(self.values)) == 1
+        return replace(self, values=np.where(alone, self.values[starts], means), counts=counts)
+
+    def sealed(self) -> "Summary":
+        """Return the counts of rows and of distinct values, without any value."""
+        return replace(self, values=np.empty(0), counts=np.empty(0))
 
     @property
     def low(self) -> float:
@@ -119,52 +137,3 @@ def _capped(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndar
     sums = np.add.reduceat(counts, starts)
     medians = np.searchsorted(through, before[starts] + sums / 2)
     return values[np.clip(medians, starts, np.append(starts[1:], len(values)) - 1)], sums
-
-
-@dataclass(frozen=True, eq=False)
-class Tally:
-    """A column of categories, as the weight of the rows in each. Letter case makes no new one."""
-
-    counts: dict[str, float] = field(default_factory=dict)
-    """By lower-case key."""
-    spellings: dict[str, str | bool] = field(default_factory=dict)
-    known: float = 0
-    missing: float = 0
-    other: float = 0
-    """The weight of rare categories that were dropped to stay within capacity."""
-
-    def merge(self, other: "Tally") -> "Tally":
-        """Return the tally of both sets of rows."""
-        counts = dict(self.counts)
-        for key, count in other.counts.items():
-            counts[key] = counts.get(key, 0) + count
-        kept = sorted(counts, key=lambda key: (-counts[key], key))[:TALLY_CAPACITY]
-        spellings = other.spellings | self.spellings
-        return Tally(
-            {key: counts.pop(key) for key in kept},
-            {key: spellings[key] for key in kept},
-            self.known + other.known,
-            self.missing + other.missing,
-            self.other + other.other + sum(counts.values()),
-        )
-
-    def faded(self, factor: float) -> "Tally":
-        """Return the tally with every row counting `factor` times as much."""
-        return replace(
-            self,
-            counts={key: count * factor for key, count in self.counts.items()},
-            known=self.known * factor,
-            missing=self.missing * factor,
-            other=self.other * factor,
-        )
-
-    @property
-    def distinct(self) -> int:
-        return len(self.counts)
-
-    @cached_property
-    def shares(self) -> dict[str, float]:
-        """Each key's share of the known rows, commonest first."""
-        total = sum(self.counts.values()) + self.other or 1
-        commonest = sorted(self.counts, key=lambda key: (-self.counts[key], key))
-        return {key: self.counts[key] / total for key in commonest}

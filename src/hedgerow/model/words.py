@@ -12,13 +12,16 @@ import numpy as np
 from hedgerow.errors import unknown
 from hedgerow.model.membership import degrees_of
 from hedgerow.model.phrases import number, percent
-from hedgerow.model.summary import Summary, Tally
+from hedgerow.model.summary import Summary
+from hedgerow.model.tally import Tally, Value, category_codes, category_key
 
 FORMAT = 1
 
 Points = tuple[float, float, float, float]
 Ramp = tuple[float, float]
 """Where one word starts to give way to the next, and where the next is fully true."""
+WordName = tuple[str, str]
+"""A column, and the name of one of its words."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,10 @@ class Term:
     name: str
     points: Points | None = None
     """Left foot, both ends of the top, right foot. An open shoulder is a pair of infinities."""
-    value: str | bool | None = None
+    value: Value | None = None
     level: int | None = None
     share: float | None = field(default=None, compare=False)
     """The word's mean degree over the known rows that it was last set beside."""
-
-    @property
-    def key(self) -> str:
-        """What a cell, in lower case, must equal to be in this category."""
-        return str(self.value).strip().lower()
 
     def meaning(self) -> str:
         """Say where the word holds, such as "from 50, fully at 72"."""
@@ -49,7 +47,9 @@ class Term:
             top = f"fully at {number(b)}"
         else:
             top = f"fully {number(b)} to {number(c)}"
-        return f"from {number(a)}, " * (a < b) + top + f", gone at {number(d)}" * (c < d)
+        rise = f"from {number(a)}, " if a < b else ""
+        fall = f", gone at {number(d)}" if c < d else ""
+        return rise + top + fall
 
     def describe(self) -> str:
         """Say what the word means and how common it is."""
@@ -89,6 +89,24 @@ class Partition:
         return [term.name for term in self.terms]
 
     @cached_property
+    def values(self) -> list[Value]:
+        """The categories, as they are spelt."""
+        return [term.value for term in self.terms if term.value is not None]
+
+    @cached_property
+    def cased(self) -> bool:
+        """Whether some categories differ only in letter case, which must then be matched."""
+        return len(set(map(category_key, self.values))) < len(self.values)
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return category_codes(self.values, self.cased)
+
+    def code_of(self, cell: Value) -> int | None:
+        """Return the place of the category that a cell is in, if it is in any."""
+        return self._codes.get(category_key(cell, self.cased))
+
+    @cached_property
     def points(self) -> np.ndarray:
         """One trapezoid a term. Category `i` is the single value `i`, which is its code."""
         return np.array([term.points or (i,) * 4 for i, term in enumerate(self.terms)], float)
@@ -111,7 +129,10 @@ class Partition:
     def measured(self, summary: Summary | Tally) -> "Partition":
         """Return the same words, each with its share of a column's known rows."""
         if isinstance(summary, Tally):
-            shares = [summary.shares.get(term.key, 0.0) for term in self.terms]
+            shares = [0.0] * len(self.terms)
+            for key, spelling in summary.spellings.items():
+                if (code := self.code_of(spelling)) is not None:
+                    shares[code] += summary.shares[key]
         else:
             shares = (summary.shares @ degrees_of(summary.values, self.points)).tolist()
         terms = (replace(term, share=s) for term, s in zip(self.terms, shares, strict=True))
@@ -156,3 +177,19 @@ class Vocabulary:
         columns = {name: partition.to_dict() for name, partition in self.columns.items()}
         optional = {"left_out": dict(self.left_out), "baskets": self.baskets}
         return {"format": FORMAT, "columns": columns} | {k: v for k, v in optional.items() if v}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is handed on like a words file, so it holds only coarse histograms."""
+        coarse = {
+            name: coarsened(self.columns[name], own)
+            for name, own in self.summaries.items()
+            if name in self.columns
+        }
+        return vars(self) | {"summaries": coarse}
+
+
+def coarsened(words: Partition, summary: Summary | Tally) -> Summary | Tally:
+    """Return a column's summary with no value that its words or a histogram would not show."""
+    if isinstance(summary, Summary):
+        return summary.coarse()
+    return summary.commonest(len(words.terms))

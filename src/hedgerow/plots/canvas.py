@@ -40,7 +40,12 @@ def panels(ax: Any, heights: list[float], width: float = PANEL_WIDTH) -> list[Ax
     if given:
         given[0].set_axis_off()
         figure = given[0].figure
-        grid = given[0].get_subplotspec().subgridspec(*shape, height_ratios=rows)
+        if (cell := given[0].get_subplotspec()) is not None:
+            grid = cell.subgridspec(*shape, height_ratios=rows)
+        else:  # axes that were placed by hand
+            (left, bottom), (right, top) = given[0].get_position().get_points()
+            edges = {"left": left, "bottom": bottom, "right": right, "top": top}
+            grid = figure.add_gridspec(*shape, height_ratios=rows, **edges)
     else:
         figure = NotebookFigure(figsize=(width * across, sum(rows)))
         figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.1)

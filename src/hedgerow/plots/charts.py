@@ -41,8 +41,8 @@ class Strip(NamedTuple):
     @property
     def height(self) -> float:
         """The curves, and over them the labels and the title."""
-        lines = 1 + max(curve.label_line for curve in self.curves) + 1.4 * bool(self.title)
-        return 1.12 + LINE * lines
+        labels = 1 + max(curve.label_line for curve in self.curves)
+        return 1.12 + LINE * (labels + 1.4 if self.title else labels)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Chart:
             histogram = Histogram.of(summary, axis) if (summary := summaries[side]) else None
             for level, terms in (groups := _levels(words[column])).items():
                 if only is None or only in [term.name for term in terms]:
-                    title = [side] * bool(side) + [f"level {level}"] * (len(groups) > 1)
+                    title = filter(None, [side, f"level {level}" if len(groups) > 1 else ""])
                     strips.append(Strip(", ".join(title), _curves(terms, axis), histogram))
         return cls(axis, strips, axis.ticks(known[-1].resolution if known else 0))
 
@@ -77,7 +77,7 @@ class Chart:
     def note(self) -> str:
         """What the last histogram does not show."""
         histogram = self.strips[-1].histogram
-        notes = ["logarithmic axis"] * bool(self.axis.knee)
+        notes = ["logarithmic axis"] if self.axis.knee else []
         return "; ".join([*notes, *(histogram.notes if histogram else ())])
 
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from hedgerow.model.cells import encode
 from hedgerow.model.explanation import Account
 from hedgerow.model.phrases import percent, printable
-from hedgerow.model.rules import NO_ITEM, RuleSet
+from hedgerow.model.rules import RuleSet
 from hedgerow.plots.canvas import (
     ACCENT,
     AGAINST,
@@ -33,9 +33,8 @@ def plot_explanation(account: Account, ax: Any) -> Figure:
     """Draw each of the rule's words, what each condition adds, and the rows for and against."""
     rule = account.rule
     assert rule.words is not None
-    items = [item for item in (*rule.conditions[0], rule.conclusions[0]) if item != NO_ITEM]
-    labels = [rule.labels[item] for item in items]
-    words = [ColumnPanel(column, {"": rule.words}, term) for column, term in labels]
+    labels = rule.parts_of(0)
+    words = [ColumnPanel(label.column, {"": rule.words}, label.term) for label in labels]
     heights = [*(panel.height + 0.3 for panel in words), 3.2, 3.2]
     *axes, gains, rows = panels(ax, heights)
     for panel, each in zip(words, axes, strict=True):

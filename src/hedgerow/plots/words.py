@@ -1,6 +1,7 @@
 """Words over their columns, before and after an update, and the search that found them."""
 
 from collections.abc import Sequence
+from math import isnan
 from textwrap import fill
 from typing import Any
 
@@ -60,8 +61,8 @@ class ColumnPanel:
         labels, shares, colours = [], [], []
         for name in names:
             for side, share in category_shares(self.sides, self.column, name).items():
-                detail = ", ".join([side] * bool(side) + [percent(share)] * (share == share))
-                labels.append(shortened(name, 36) + f" ({detail})" * bool(detail))
+                detail = ", ".join(filter(None, [side, "" if isnan(share) else percent(share)]))
+                labels.append(shortened(name, 36) + (f" ({detail})" if detail else ""))
                 shares.append(share)
                 colours.append(ACCENT if side != "before" and self.word in (None, name) else PALE)
         labelled_bars(ax, labels, shares, colours)
@@ -92,7 +93,7 @@ def _draw_chart(ax: Axes, chart: Chart, word: str | None) -> None:
             chosen = curve.term.name == word
             colour = curve.colour if word is None or chosen else "#8d969e"
             outline = curve.values, floor + curve.degrees
-            ax.plot(*outline, color=colour, lw=2.2 if chosen else 1.5, zorder=2 + chosen)
+            ax.plot(*outline, color=colour, lw=2.2 if chosen else 1.5, zorder=3 if chosen else 2)
             ax.fill_between(*outline, floor, color=colour, alpha=0.25 if chosen else 0.07, lw=0)
             ax.text(
                 curve.label_place,

@@ -43,7 +43,8 @@ class Card(NamedTuple):
         latest = [*sides.values()][-1]
         partition, summary = latest[name], latest.summaries.get(name)
         missing = summary.missing / (summary.known + summary.missing or 1) if summary else 0
-        missing *= missing > NEGLIGIBLE
+        if missing <= NEGLIGIBLE:
+            missing = 0
         if not partition.crisp:
             return cls(name, partition, Chart.of(name, sides), {}, missing)
         shares = {
@@ -92,7 +93,8 @@ def packed(rules: RuleSet, drawn: list[str]) -> dict[str, Any]:
     renumbered[used] = np.arange(len(used))
     card = {name: at for at, name in enumerate(drawn)}
     words = []
-    for column, word in (rules.labels[item] for item in used):
+    for label in (rules.labels[item] for item in used):
+        column, word = label.column, label.term
         term = term_of(rules.words, column, word)
         words.append(
             {

@@ -7,7 +7,8 @@ import polars as pl
 
 from hedgerow.model.changes import ChangeSet, MovedWord
 from hedgerow.model.explanation import Account
-from hedgerow.model.phrases import counted, listed, number, percent, printable
+from hedgerow.model.itemsets import FrequentSets
+from hedgerow.model.phrases import counted, listed, number, percent
 from hedgerow.model.rules import NO_ITEM, RuleSet
 from hedgerow.model.words import Partition, Vocabulary
 
@@ -18,10 +19,6 @@ CHANGES_SHOWN = 15
 
 class Heading(str):
     """A line that a terminal sets in bold."""
-
-
-def joined(lines: Iterator[str]) -> str:
-    return "\n".join(map(printable, lines))
 
 
 def word_lines(words: Vocabulary, most: int | None = None) -> Iterator[str]:
@@ -36,7 +33,7 @@ def word_lines(words: Vocabulary, most: int | None = None) -> Iterator[str]:
 
 
 def _column_lines(name: str, partition: Partition) -> Iterator[str]:
-    yield name + " (locked)" * partition.locked
+    yield f"{name} (locked)" if partition.locked else name
     if partition.crisp:
         shares = [f" ({percent(t.share)})" if t.share is not None else "" for t in partition.terms]
         yield "  " + listed(map(str.__add__, partition.names, shares))
@@ -54,8 +51,9 @@ def mining_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
         shown = rules.take(slice(most))
         items = np.setdiff1d(np.append(shown.conditions, shown.conclusions), NO_ITEM)
         yield Heading("Words in these rules")
-        for column, term in (rules.labels[item] for item in items):
-            yield f"{column} is {words[column].terms[words[column].index(term)].describe()}"
+        for label in (rules.labels[item] for item in items):
+            own = words[label.column]
+            yield f"{label.column} is {own.terms[own.index(label.term)].describe()}"
         yield ""
     yield from rule_lines(rules, most)
 
@@ -97,7 +95,17 @@ def _evidence(record: dict) -> str:
     )
 
 
-def account_lines(account: Account, most: int = 10) -> Iterator[str]:
+def itemset_lines(sets: FrequentSets, most: int | None = None) -> Iterator[str]:
+    """Show each set of words after its support."""
+    count = sets.frame.height
+    yield Heading(counted(count, "itemset") + ("" if sets.complete else " (incomplete)"))
+    for itemset, _, support in sets.frame[:most].iter_rows():
+        yield f"{support:7.2%}  {itemset}"
+    if most is not None and count > most:
+        yield f"... and {count - most:,} more"
+
+
+def account_lines(account: Account, most: int | None = None) -> Iterator[str]:
     """Show a rule, its words, what each condition adds, and its strongest rows."""
     rule, words = account.rule, account.rule.words
     assert words is not None
@@ -118,7 +126,7 @@ def account_lines(account: Account, most: int = 10) -> Iterator[str]:
     ):
         yield ""
         yield Heading(f"{counted(count, 'row')} {side}")
-        yield from table_lines(rows.head(most)) if count else ()
+        yield from table_lines(rows[:most]) if count else ()
     if account.count_unknown:
         yield ""
         yield f"{counted(account.count_unknown, 'row')} unknown: a cell of the rule is missing."

@@ -11,11 +11,13 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hedgerow.api.options import texts
-from hedgerow.model.cells import encode, known_columns
-from hedgerow.model.membership import fill_degrees
-from hedgerow.model.rules import Label
+from hedgerow.mining.counting import PRODUCT
+from hedgerow.mining.firing import Firing
+from hedgerow.model.cells import known_columns, only_columns
+from hedgerow.model.conditions import Condition, word_conditions
 from hedgerow.model.words import Partition
+from hedgerow.run.checks import texts
+from hedgerow.run.options import Options
 from hedgerow.tables import ReadOptions, open_source
 from hedgerow.tables.frames import to_polars
 
@@ -28,6 +30,7 @@ class WordTransformer(TransformerMixin, BaseEstimator):
 
     method: str
     terms: int | None
+    words: Any
     random_state: Any
     options: dict[str, Any] | None
 
@@ -62,8 +65,9 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             given = [f"x{at}" for at in range(cells.shape[1])] if given is None else given
             self._names = to_polars({name: [] for name in given}, []).columns
             self._target: str | None = None
+            reading = Options.of(self._given).reading
             self._marks: dict[str, Any] = {
-                name: self._option(name) for name in ("missing", "not_missing")
+                name: getattr(reading, name) for name in ("missing", "not_missing", "keep_case")
             }
         table = self._named(cells)
         if y is None or (labels := np.asarray(y)).size != np.prod(labels.shape[:1]):
@@ -78,7 +82,12 @@ class WordTransformer(TransformerMixin, BaseEstimator):
                 self._marks["not_missing"] += texts(column.drop_nulls().unique().sort())
         if self._target is None:
             return table
-        return table.with_columns(column.alias(self._target))
+        return table.hstack([column.alias(self._target)])
+
+    @property
+    def _given(self) -> dict[str, Any]:
+        """The keywords in `options` that are for a run."""
+        return {name: value for name, value in (self.options or {}).items() if name != "half_life"}
 
     def _option(self, name: str) -> tuple[str, ...]:
         return texts((self.options or {}).get(name, ()))
@@ -88,46 +97,46 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             return pl.DataFrame(dict(zip(self._names, cells.T, strict=True)), nan_to_null=True)
         return cells.rename(dict(zip(cells.columns, self._names, strict=True)))
 
-    def _keywords(self, table: pl.DataFrame) -> dict[str, Any]:
-        """Return the keywords of `learn`. Naming the numbers keeps those that look like ids."""
+    def _options(self, table: pl.DataFrame, **keywords: Any) -> Options:
+        """Return the options of the run. Naming the numbers keeps those that look like ids."""
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         categories = list(self._option("categories"))
         categories += [self._target] if self._target and self._classes else []
         numbers = [c.name for c in table if c.dtype.is_numeric() and c.name not in categories]
-        return {
-            **(self.options or {}),
-            **self._marks,
-            "method": self.method,
-            "terms": self.terms,
-            "seed": seed,
-            "target": self._target,
-            "numbers": [*numbers, *self._option("numbers")],
-            "categories": categories,
-        }
+        return Options.of(
+            {
+                **self._given,
+                **keywords,
+                "words": self.words,
+                **self._marks,
+                "method": self.method,
+                "terms": self.terms,
+                "seed": seed,
+                "target": self._target,
+                "numbers": [*numbers, *self._option("numbers")],
+                "categories": categories,
+            }
+        )
 
-    def _degrees(self, X: Any, columns: Mapping[str, Partition]) -> np.ndarray:
-        """Return rows by words, in the order of the columns and their terms."""
+    def _degrees(
+        self, X: Any, columns: Mapping[str, Partition], tnorm: int = PRODUCT
+    ) -> np.ndarray:
+        """Return rows by features, which are made of the words of `columns`."""
         cells = self._checked(X, reset=False)
-        needs_reading = self._marks["missing"] or any(words.crisp for words in columns.values())
-        if isinstance(cells, np.ndarray) and not needs_reading:
-            places = {name: at for at, name in enumerate(self._names)}
-            values = np.ascontiguousarray(cells.T[[places[name] for name in columns]])
-        else:
-            table = self._named(cells)[list(columns)]
+        table = only_columns(self._named(cells), columns)
+        has_text = isinstance(cells, pl.DataFrame) or any(own.crisp for own in columns.values())
+        if has_text or self._marks["missing"]:
             # Text is read as it was in fitting, whatever these few rows look like.
             numbers = [name for name, words in columns.items() if not words.crisp]
             options = ReadOptions(numbers=texts(numbers), **self._marks)
             with open_source(table, options, known_columns(columns)) as source:
-                values = encode(source.read(), columns)
-        points = [words.points for words in columns.values()]
-        owners = np.repeat(np.arange(len(points)), [len(each) for each in points])
-        degrees = np.empty((len(cells), len(owners)))
-        fill_degrees(values, 0, owners, np.concatenate(points), degrees)
-        return degrees
+                table = source.read()
+        firing = Firing(table, tnorm)
+        return np.array([firing.strength(feature) for feature in self._features()]).T
 
-    def _features(self) -> list[tuple[Label, ...]]:
+    def _features(self) -> list[tuple[Condition, ...]]:
         """Return the words that each output column joins."""
         raise NotImplementedError
 
@@ -137,14 +146,15 @@ class WordTransformer(TransformerMixin, BaseEstimator):
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         names = dict(zip(self._names, given, strict=True))
         phrases = (
-            " and ".join(str(Label(names[column], term)) for column, term in feature)
+            " and ".join(f"{names[word.column]} is {word.term}" for word in feature)
             for feature in self._features()
         )
         return np.array(list(phrases), dtype=object)
 
 
-def labels_of(columns: Mapping[str, Partition]) -> list[Label]:
-    return [Label(column, term) for column, words in columns.items() for term in words.names]
+def single_words(columns: Mapping[str, Partition]) -> list[tuple[Condition, ...]]:
+    """Return a feature for each word."""
+    return [(word,) for name, words in columns.items() for word in word_conditions(name, words)]
 
 
 def _holds_classes(y: pl.Series) -> bool:

@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 from sklearn.utils.validation import check_is_fitted
 
-from hedgerow.api.results import Words
-from hedgerow.api.tracker import Tracker
+from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError
-from hedgerow.model.rules import Label
-from hedgerow.sklearn.base import WordTransformer, labels_of
+from hedgerow.learning.ledger import Ledger
+from hedgerow.model.conditions import Condition
+from hedgerow.model.words import Partition
+from hedgerow.run import updating
+from hedgerow.sklearn.base import WordTransformer, single_words
 
 
 class FuzzyDiscretizer(WordTransformer):
@@ -44,13 +46,14 @@ class FuzzyDiscretizer(WordTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn words from these rows alone."""
         table = self._table(X, y, reset=True)
-        tracker = Tracker(words=self.words, **self._keywords(table))
-        tracker.update(table)
-        columns = {n: words for n, words in tracker.words.columns.items() if n != self._target}
+        options = self._options(table)
+        empty = updating.empty_state(options, (self.options or {}).get("half_life"))
+        state, *_ = updating.update(empty, table, options, force=True)
+        columns = {n: own for n, own in state.knowledge.words.columns.items() if n != self._target}
         if not columns:
             raise HedgerowError("No column of X varies, so none has words. Give more rows.")
-        self._tracker = tracker
-        self.words_: Words = replace(tracker.words, columns=columns)
+        self._state, self._later = state, options.for_batch({}, None, is_first=False)
+        self._keep(columns)
         return self
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -63,13 +66,13 @@ class FuzzyDiscretizer(WordTransformer):
             return self.fit(X, y)
         table = self._table(X, y, reset=False)
         if self._target and self._target not in table.columns:
-            table = table.with_columns(pl.lit(None).alias(self._target))
-        self._tracker.update(table, force=True)
-        latest, columns = self._tracker.words, dict(self.words_.columns)
+            table = table.hstack([pl.Series(self._target, [None] * table.height)])
+        self._state, *_ = updating.update(self._state, table, self._later, force=True)
+        latest, columns = self._state.knowledge.words, dict(self.words_.columns)
         for name, old in columns.items():
             if len(latest[name].terms) == len(old.terms):
                 columns[name] = latest[name]
-        self.words_ = replace(latest, columns=columns)
+        self._keep(columns)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -77,8 +80,19 @@ class FuzzyDiscretizer(WordTransformer):
         check_is_fitted(self)
         return self._degrees(X, self.words_.columns)
 
-    def _features(self) -> list[tuple[Label, ...]]:
-        return [(label,) for label in labels_of(self.words_.columns)]
+    def _keep(self, columns: dict[str, Partition]) -> None:
+        self.words_ = Words(replace(self._state.knowledge.words, columns=columns))
+
+    def _features(self) -> list[tuple[Condition, ...]]:
+        return single_words(self.words_.columns)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is handed on, so it holds no row. `partial_fit` goes on from histograms."""
+        attributes = dict(super().__getstate__())
+        if self.__sklearn_is_fitted__():
+            knowledge = self._state.knowledge.without_rows()
+            attributes["_state"] = replace(self._state, knowledge=knowledge, ledger=Ledger())
+        return attributes
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "words_")

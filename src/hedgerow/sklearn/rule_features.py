@@ -1,16 +1,18 @@
 """Rows to the degrees of mined rules."""
 
 import warnings
-from functools import partial, reduce
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from hedgerow.api.search import mine
-from hedgerow.mining.counting import TNORMS, conjoin_rows
-from hedgerow.model.rules import NO_ITEM, Label
-from hedgerow.sklearn.base import WordTransformer, labels_of
+from hedgerow.api.rules import Rules
+from hedgerow.mining.counting import TNORMS
+from hedgerow.model.conditions import Condition
+from hedgerow.model.rules import NO_ITEM
+from hedgerow.run import searching
+from hedgerow.run.run import Run
+from hedgerow.sklearn.base import WordTransformer, single_words
 
 
 class RuleFeatures(WordTransformer):
@@ -54,16 +56,16 @@ class RuleFeatures(WordTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn words and mine rules."""
         table = self._table(X, y, reset=True)
-        rules = mine(
+        options = self._options(
             table,
-            words=self.words,
             top=self.top,
             max_length=self.max_length,
             min_support=self.min_support,
             min_confidence=self.min_confidence,
             tnorm=self.tnorm,
-            **self._keywords(table),
         )
+        with Run.open(table, options) as run:
+            rules = searching.mine(run)
         assert rules.words is not None
         columns = {n: words for n, words in rules.words.columns.items() if n != self._target}
         items = rules.conditions
@@ -76,24 +78,19 @@ class RuleFeatures(WordTransformer):
             warnings.warn(
                 "No rule passed the test, so the features are single words.", stacklevel=2
             )
-            features = [(label,) for label in labels_of(columns)]
+            features = single_words(columns)
         used = {label.column for feature in features for label in feature}
         self._columns = {name: words for name, words in columns.items() if name in used}
         self._joined = list(dict.fromkeys(features))
-        self.rules_ = rules
+        self.rules_ = Rules(rules)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Return each row's degree in each rule."""
         check_is_fitted(self)
-        degrees = np.ascontiguousarray(self._degrees(X, self._columns).T)
-        of_word = dict(zip(labels_of(self._columns), degrees, strict=True))
-        conjunction = partial(conjoin_rows, TNORMS.index(self.rules_.settings["tnorm"]))
-        return np.array(
-            [reduce(conjunction, [of_word[word] for word in words]) for words in self._joined]
-        ).T
+        return self._degrees(X, self._columns, TNORMS.index(self.rules_.settings["tnorm"]))
 
-    def _features(self) -> list[tuple[Label, ...]]:
+    def _features(self) -> list[tuple[Condition, ...]]:
         return self._joined
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -48,5 +48,5 @@ def _write_json(rules: RuleSet, path: Path) -> None:
         file.write(head.encode())
         for start in range(0, len(rules), _AT_ONCE):
             lines = map(encode, rules.take(slice(start, start + _AT_ONCE)).records())
-            file.write(("," * bool(start) + "\n" + ",\n".join(lines)).encode())
+            file.write(((",\n" if start else "\n") + ",\n".join(lines)).encode())
         file.write(b"\n]}\n")

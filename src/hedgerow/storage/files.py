@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -41,7 +41,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("xb") as file:
             if target.exists():
-                shutil.copymode(target, draft)
+                _copy_access(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -52,6 +52,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         ) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """Keep a shared file open to those who share it, and a private one private."""
+    shutil.copymode(old, new)
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):  # the writer is not in that group
+            os.chown(new, -1, old.stat().st_gid)
 
 
 def write_json(content: Any, path: Path) -> None:

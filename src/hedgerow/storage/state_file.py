@@ -13,11 +13,13 @@ import numpy as np
 import polars as pl
 
 from hedgerow.errors import HedgerowError
+from hedgerow.learning.fingerprint import Fingerprint
 from hedgerow.learning.learner import Knowledge
+from hedgerow.learning.ledger import Entry, Ledger, Trace
 from hedgerow.learning.survey import Sample, Survey
 from hedgerow.learning.task import Settings
-from hedgerow.model.rules import Label
-from hedgerow.model.summary import Summary, Tally
+from hedgerow.model.summary import Summary
+from hedgerow.model.tally import Tally
 from hedgerow.storage.files import replacing
 from hedgerow.storage.words_file import parse_words
 
@@ -35,6 +37,7 @@ class Choices:
     ignored: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
     """If there are any, no other column ever comes into use."""
+    keep_case: bool = False
 
     def wants(self, column: str) -> bool:
         return column in self.only if self.only else column not in self.ignored
@@ -49,6 +52,7 @@ class State:
     choices: Choices = field(default_factory=Choices)
     batches: tuple[str, ...] = ()
     """A fingerprint of each batch."""
+    ledger: Ledger = field(default_factory=Ledger)
 
     @property
     def revision(self) -> str:
@@ -61,8 +65,9 @@ def locked(path: Path) -> Iterator[None]:
     """Wait for a state file's lock. One thread may take it again; a killed process lets it go."""
     from filelock import FileLock
 
+    # The lock file is empty, and whoever may update the state must be able to open it.
     target = path.resolve()
-    lock = FileLock(target.with_name(f".{target.name}.lock"), is_singleton=True)
+    lock = FileLock(target.with_name(f".{target.name}.lock"), mode=0o666, is_singleton=True)
     try:
         lock.acquire()
     except OSError as error:
@@ -80,7 +85,7 @@ def write_state(state: State, path: Path) -> None:
         "format": FORMAT,
         "settings": asdict(knowledge.settings),
         "half_life": state.half_life,
-        "choices": asdict(state.choices),
+        "choices": _stated(state.choices, "keep_case"),
         "batches": state.batches,
         "words": knowledge.words.to_dict(),
         "memory": knowledge.memory,
@@ -91,6 +96,8 @@ def write_state(state: State, path: Path) -> None:
         "totals": {name: getattr(survey, name) for name in _TOTALS},
         "columns": {name: _describe(column) for name, column in survey.columns.items()},
     }
+    if state.ledger != _ledger_of(state.batches):
+        content["ledger"] = [_describe_entry(entry) for entry in state.ledger.entries]
     arrays = {
         "values": np.concatenate([[], *(column.values for column in numeric)]),
         "counts": np.concatenate([[], *(column.counts for column in numeric)]),
@@ -107,9 +114,34 @@ def write_state(state: State, path: Path) -> None:
 
 def _describe(column: Summary | Tally) -> dict[str, Any]:
     if isinstance(column, Tally):
-        return asdict(column)
+        return _stated(column, "cased")
     sizes = {"known": column.known, "missing": column.missing, "distinct": column.distinct}
     return {"entries": len(column.values), **sizes}
+
+
+def _stated(value: Any, *optional: str) -> dict[str, Any]:
+    """Return a dataclass's fields, without the optional ones that are not set."""
+    return {key: own for key, own in asdict(value).items() if own or key not in optional}
+
+
+def _describe_entry(entry: Entry) -> dict[str, Any]:
+    return {
+        "origin": entry.origin,
+        "stamp": entry.stamp,
+        "fingerprint": str(entry.trace.fingerprint),
+        "landmarks": list(entry.trace.landmarks.items()),
+        "head": entry.head,
+    }
+
+
+def _parse_entry(entry: dict[str, Any]) -> Entry:
+    trace = Trace(Fingerprint.parse(entry["fingerprint"]), dict(entry["landmarks"]))
+    return Entry(trace, entry["origin"], entry["stamp"], entry["head"])
+
+
+def _ledger_of(batches: tuple[str, ...]) -> Ledger:
+    """Return the ledger of a state that has none, and so knows only each batch as a whole."""
+    return Ledger(tuple(Entry(Trace(Fingerprint.parse(batch))) for batch in batches))
 
 
 def read_state(path: Path) -> State:
@@ -162,7 +194,11 @@ def _parse(content: dict[str, Any], archive: zipfile.ZipFile) -> State:
         frozenset(content["given"]),
         frozenset(content["insisted"]),
         content["rows_unseen"],
-        [[Label(*word) for word in rule] for rule in content["watched"]],
+        [[(column, name) for column, name in rule] for rule in content["watched"]],
     )
+    batches = tuple(content["batches"])
+    ledger = _ledger_of(batches)
+    if "ledger" in content:
+        ledger = Ledger(tuple(map(_parse_entry, content["ledger"])))
     choices = Choices(**content["choices"])
-    return State(knowledge, content["half_life"], choices, tuple(content["batches"]))
+    return State(knowledge.sealed(), content["half_life"], choices, batches, ledger)

@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from hedgerow.errors import HedgerowError, unknown
+from hedgerow.learning.naming import is_learned_name
+from hedgerow.model.phrases import listed
+from hedgerow.model.tally import category_key
 from hedgerow.model.words import FORMAT, Partition, Points, Term, Vocabulary
 from hedgerow.storage.files import replacing
 
 _COLUMN_KEYS = ("terms", "locked", "parameters")
+_RULES_FILE_START = 32
+"""Bytes within which a rules file, which may be huge, shows what it is."""
 
 
 def write_words(words: Vocabulary, path: Path) -> None:
@@ -28,6 +33,48 @@ def write_words(words: Vocabulary, path: Path) -> None:
     lines.insert(1, '  "columns": {\n' + ",\n".join(columns) + "\n  }")
     with replacing(path) as file:
         file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def is_words_file(path: Path) -> bool:
+    """Tell words, which may be someone's work, from results, which can be made again."""
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b'"rows"' not in file.read(_RULES_FILE_START)
+
+
+def check_replaceable(path: Path, words: Vocabulary | None, remedy: str) -> None:
+    """Refuse to write over words that someone locked, named or typed, unless `words` has them."""
+    if not is_words_file(path):
+        return
+    try:
+        stored = read_words(path).columns
+    except HedgerowError:
+        return
+    kept = words.columns if words else {}
+    if lost := [name for name, own in stored.items() if _is_lost(own, kept.get(name))]:
+        raise HedgerowError(
+            f"Will not write over {path}, which holds locked or edited words for {listed(lost)}. "
+            + remedy
+        )
+
+
+def _is_lost(stored: Partition, new: Partition | None) -> bool:
+    if stored.locked:
+        return new is None or not new.locked or new.terms != stored.terms
+    renamed = any(not _has_own_name(term) for term in stored.terms)
+    typed = any(term.share is None for term in stored.terms)
+    if new is None:
+        return renamed or typed
+    if renamed:  # an update moves such words under their names
+        return not set(stored.names) <= set(new.names)
+    return typed and new.terms != stored.terms
+
+
+def _has_own_name(term: Term) -> bool:
+    if term.value is None:
+        return is_learned_name(term.name)
+    return category_key(term.name) == category_key(term.value)
 
 
 def read_words(path: Path) -> Vocabulary:
@@ -94,7 +141,9 @@ def _partition(column: Any) -> Partition:
         raise HedgerowError('its terms must all have "points", or all have a "value".')
     if len({term.name for term in terms}) < len(terms):
         raise HedgerowError("two of its terms have the same name. Rename one.")
-    if terms[0].points is None and len({term.key for term in terms}) < len(terms):
+    if terms[0].points is None and len(
+        {category_key(t.value, True) for t in terms if t.value is not None}
+    ) < len(terms):
         raise HedgerowError("two of its terms have the same value. Remove one.")
     return Partition(terms, locked, parameters)
 

@@ -33,7 +33,7 @@ def write_workbook(rules: RuleSet, path: Path) -> None:
     if len(rules) > MOST_ROWS:
         raise HedgerowError(
             f"A sheet holds {MOST_ROWS:,} rows, and there are {len(rules):,} rules. "
-            "Write a .csv or .parquet file, or raise --min-support."
+            "Write a .csv or .parquet file, or raise `min_support`."
         )
     frame = rules.to_polars()
     sheets = [Sheet("Rules", frame.columns, frame.iter_rows())]

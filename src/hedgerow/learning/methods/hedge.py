@@ -23,10 +23,13 @@ from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Term, between
 
 BOUNDS = 0.2, 0.8
+"""The range of both measures of the algebra, as in the paper."""
 GENERATIONS = 100
+"""With two genes and scouted starts, more generations find nothing better."""
 SCOUT_CUTS, SCOUT_CELLS = (24, 3, 3, 3, 3), 64
 """Into how many parts each round of the scout cuts a cell's sides, and how many cells it keeps."""
 TIE_POPULATION, TIE_GENERATIONS = 20, 10
+"""The second search only chooses among words that are equally fit, so it is small."""
 TIE = 2e-4
 """Fitnesses within this share of the best are tied."""
 MARGIN = 3e-5
@@ -35,6 +38,7 @@ must still be so in its rows."""
 TAIL = 0.025
 """The share of the rows that the robust domain leaves to each open shoulder."""
 SINGLE_TERMS = {5: 1, 9: 2, 17: 3}
+"""The level of the algebra that has each number of terms."""
 
 Levels = list[tuple[str, ...]]
 

@@ -12,6 +12,7 @@ from hedgerow.learning.naming import named
 from hedgerow.learning.task import Fit, Task
 
 CROSSOVER, MUTATION, BLEND = 0.8, 0.01, 0.35
+"""The published rates, and the weight of one parent in max-min-arithmetical crossover."""
 GENERATIONS = 125
 """About 10,000 evaluations of a column, for a population of 50."""
 

@@ -17,6 +17,7 @@ from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition
 
 GENERATIONS = 500
+"""As in the paper."""
 
 
 def inc_chc(task: Task) -> list[Fit]:

@@ -21,10 +21,13 @@ from hedgerow.model.words import Partition, between
 from hedgerow.progress import track
 
 ROUNDS = 2
+"""The first round tunes against even words, and the second against tuned ones."""
 TURNS = 3
 """A round tunes the columns in this many groups, so that near-duplicates follow each other."""
 GROUP_LIMIT = 256
+"""Columns searched side by side, which bounds the memory of their tables."""
 POPULATION, GENERATIONS = 40, 12
+"""A column has a few genes of some forty values each, and a polish follows the search."""
 
 GAIN_AFTER_SHIFT, GAIN_AT_REST, NOISE_TO_MOVE = 0.015, 0.06, 4
 """Words in use give way to ones that are better by such a share, plus so many units of noise."""
@@ -33,7 +36,7 @@ LEAST_MOVE, SHARE_Z = 0.02, 3
 
 
 @dataclass
-class Column:
+class TunedColumn:
     """One column in the search. Its words lie between the ramps that it has `chosen`."""
 
     name: str
@@ -55,7 +58,8 @@ class Column:
         """Return those of the ramps that leave room for a word after the one before."""
         kept = [0]
         for ramp in np.sort(ramps):
-            kept += [ramp] if self.ramps.fits[kept[-1], ramp] else []
+            if self.ramps.fits[kept[-1], ramp]:
+                kept.append(ramp)
         return np.array(kept[1:], int)
 
     @cached_property
@@ -90,7 +94,7 @@ class Column:
 def fit(task: Task) -> list[Fit]:
     settings = task.settings
     columns = [
-        Column(name, summary, settings.terms, task.previous.get(name))
+        TunedColumn(name, summary, settings.terms, task.previous.get(name))
         for name, summary in task.history.items()
     ]
     # Partners start from even words, or near-duplicates would hold each other in their old place.
@@ -109,7 +113,7 @@ def fit(task: Task) -> list[Fit]:
     return [Fit(c.partition(staying.get(c.name)), None, c.convergence) for c in columns]
 
 
-def _unnamed(column: Column) -> Partition:
+def _unnamed(column: TunedColumn) -> Partition:
     return named(between(column.ramps.limits[column.chosen].tolist()))
 
 
@@ -123,7 +127,7 @@ def worth_table(ramps: Ramps, profile: Profile | None) -> np.ndarray:
     return table
 
 
-def _search(group: list[Column], profiles: list[Profile | None], task: Task) -> None:
+def _search(group: list[TunedColumn], profiles: list[Profile | None], task: Task) -> None:
     """Let CHC choose each column's ramps. A gene is a place in the column's list of them."""
     size, genes = max(len(column.ramps.limits) for column in group), task.settings.terms - 1
     worth, fits = np.zeros((len(group), size, size)), np.zeros((len(group), size, size), bool)
@@ -164,7 +168,9 @@ def _polished(problem: Problem, best: np.ndarray, size: int) -> np.ndarray:
     return best
 
 
-def _staying(columns: list[Column], dependence: Dependence, gain: float) -> dict[str, Partition]:
+def _staying(
+    columns: list[TunedColumn], dependence: Dependence, gain: float
+) -> dict[str, Partition]:
     """Return the words in use that are still sound, and not clearly worse than the chosen ones.
 
     Old words are judged beside their old partners, and chosen words beside the chosen ones.

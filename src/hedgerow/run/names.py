@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.model.rules import Label
+from hedgerow.model.conditions import Condition, word_condition
 from hedgerow.model.words import Partition, Vocabulary, find_column
 
-Choice = tuple[str, str | None]
+ColumnOrWord = tuple[str, str | None]
 """A column, and perhaps one of its words."""
 
 _IS = re.compile(r"\s+is\s+|\s*=\s*", re.IGNORECASE)
@@ -27,7 +27,7 @@ def column_list(names: Iterable[str], columns: Collection[str]) -> list[str]:
     return found
 
 
-def column_and_word(text: str, columns: Collection[str]) -> Choice:
+def column_and_word(text: str, columns: Collection[str]) -> ColumnOrWord:
     """Read "COLUMN", "COLUMN is WORD" or "COLUMN=WORD"."""
     if column := find_column(text, columns):
         return column, None
@@ -42,7 +42,7 @@ def _cuts(mark: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
     return ((text[: match.start()], text[match.end() :]) for match in mark.finditer(text))
 
 
-def parse_rule(rule: Any, words: Vocabulary) -> list[Label]:
+def parse_rule(rule: Any, words: Vocabulary) -> list[Condition]:
     """Return a rule's conditions and then its conclusion, from its text or its record."""
     if isinstance(rule, dict) and isinstance(rule.get("if"), list):
         parts = [*rule["if"], rule["then"]]
@@ -54,7 +54,7 @@ def parse_rule(rule: Any, words: Vocabulary) -> list[Label]:
     return labels
 
 
-def _parse_text(text: str, words: Vocabulary) -> list[Label]:
+def _parse_text(text: str, words: Vocabulary) -> list[Condition]:
     failure = HedgerowError(
         f"Cannot read the rule {text!r}. Write it like "
         '"age is high and children is zero => income is low".'
@@ -68,7 +68,7 @@ def _parse_text(text: str, words: Vocabulary) -> list[Label]:
     raise failure
 
 
-def _conditions(text: str, words: Vocabulary) -> list[Label]:
+def _conditions(text: str, words: Vocabulary) -> list[Condition]:
     failure = None
     for first, rest in [*_cuts(_AND, text), (text, "")]:
         try:
@@ -80,17 +80,17 @@ def _conditions(text: str, words: Vocabulary) -> list[Label]:
     raise failure or HedgerowError("A rule needs a condition.")
 
 
-def _label(text: str, words: Vocabulary) -> Label:
+def _label(text: str, words: Vocabulary) -> Condition:
     column, word = column_and_word(text, [*words.columns, *words.left_out])
     if word is None:
         raise HedgerowError(f'Say which word of {column} is meant, as in "{column} is high".')
     return label_of(column, word, words)
 
 
-def label_of(column: str, word: str, words: Vocabulary) -> Label:
+def label_of(column: str, word: str, words: Vocabulary) -> Condition:
     """Return a word of a column in its own spelling."""
     partition = usable(column, words)
-    return Label(column, partition.names[partition.index(word)])
+    return word_condition(column, partition, word)
 
 
 def usable(column: str, words: Vocabulary) -> Partition:

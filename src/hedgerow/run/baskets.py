@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hedgerow.api.workers import Workers
 from hedgerow.learning.baskets import basket_words
 from hedgerow.learning.learner import Knowledge
 from hedgerow.mining.blocks import BasketBlock, spans
@@ -14,6 +13,7 @@ from hedgerow.mining.counter import Counter
 from hedgerow.mining.items import Items
 from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Vocabulary
+from hedgerow.run.workers import Workers
 from hedgerow.tables import Baskets
 
 
@@ -21,13 +21,8 @@ class BasketTable:
     """Baskets in memory, in long form."""
 
     def __init__(self, baskets: Baskets, workers: Workers, columns: list[str], notices: list[str]):
-        self.count, self.workers, self.columns, self.notices = (
-            baskets.count,
-            workers,
-            columns,
-            notices,
-        )
-        self.lines = baskets.frame
+        self.count, self.lines = baskets.count, baskets.frame
+        self.workers, self.columns, self.notices = workers, columns, notices
 
     def learn(self, knowledge: Knowledge) -> Vocabulary:
         _, places, amounts = self._lines(self.columns)
@@ -55,6 +50,10 @@ class BasketTable:
         dense = np.zeros((len(columns), self.count))
         dense[places, baskets] = amounts
         yield job(pl.DataFrame(dict(zip(columns, dense, strict=True))), 0)
+
+    def passes(self, counter: Counter) -> list[str]:
+        """Baskets are read once."""
+        return []
 
     def _lines(self, items: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the lines of some items: basket, the item's place among them, and quantity."""

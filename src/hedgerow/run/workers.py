@@ -1,76 +1,19 @@
-"""Who does the work, and in how much memory: threads here, or the workers of a Dask cluster."""
+"""Who does the work: threads here, or the workers of a Dask cluster."""
 
-import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-from hedgerow.api.options import whole
 from hedgerow.errors import HedgerowError
 from hedgerow.progress import track
+from hedgerow.run.resources import Resources
 
-PROCESS_BYTES = 350 << 20
-"""What Python takes, with polars and the kernels loaded, before any row is read."""
 CONNECT_SECONDS = 5
-
-_UNITS = {
-    "": 1,
-    "k": 1e3,
-    "m": 1e6,
-    "g": 1e9,
-    "t": 1e12,
-    "ki": 2**10,
-    "mi": 2**20,
-    "gi": 2**30,
-    "ti": 2**40,
-}
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-
-
-@dataclass(frozen=True)
-class Resources:
-    """What a run may use."""
-
-    threads: int | None = None
-    memory: str | int | None = None
-    cluster: Any = None
-    """A Dask scheduler's address, or a `distributed.Client`."""
-
-    def __post_init__(self) -> None:
-        whole("threads", self.threads, 1, 1024)
-        if self.memory is not None:
-            object.__setattr__(self, "memory", _bytes(self.memory))
-
-    @property
-    def working_bytes(self) -> int:
-        """The memory left for rows and itemsets."""
-        limit = int(self.memory or _default_memory())
-        return max(limit - PROCESS_BYTES, limit // 4)
-
-
-def _bytes(size: str | int) -> int:
-    match = re.fullmatch(r"(\d+\.?\d*) *([kmgt]i?|)b?", str(size).strip().lower())
-    if not match or (count := float(match[1]) * _UNITS[match[2]]) < 1e5:
-        raise HedgerowError(f"--memory takes a size such as 800MB or 4GB, not {size!r}.")
-    return int(count)
-
-
-@cache
-def _default_memory() -> int:
-    """Return half of the machine's memory, or of its container's."""
-    import psutil
-
-    limits = [psutil.virtual_memory().total]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text()))
-    return min(limits) // 2
+"""For a scheduler to answer. Its first worker gets six times as long, since it may be starting."""
 
 
 @dataclass(frozen=True)
@@ -115,8 +58,7 @@ def hired(resources: Resources) -> Iterator[Workers]:
         with _cluster(resources.cluster) as workers:
             yield workers
         return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    count = resources.threads or cores or 1
+    count = resources.thread_count
     executor = ThreadPoolExecutor(count)
     try:
         yield Workers(executor, count)
@@ -129,7 +71,7 @@ def _cluster(cluster: Any) -> Iterator[Workers]:
     try:
         import distributed
     except ImportError:
-        raise HedgerowError("--cluster needs Dask: install hedgerow's `cluster` extra.") from None
+        raise HedgerowError('`cluster` needs Dask: in a clone, pip install ".[cluster]".') from None
     lost = distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError
     with ExitStack() as stack:
         try:

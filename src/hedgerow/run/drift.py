@@ -6,10 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from hedgerow.api.options import Thresholds
-from hedgerow.api.queries import narrowed, query_of
-from hedgerow.api.table import counter_in_memory
-from hedgerow.api.workers import Resources, hired
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.shifts import TOO_BLUNT, least_visible, shifts
@@ -21,9 +17,13 @@ from hedgerow.mining.query import Query
 from hedgerow.model.cells import weights_of
 from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord
 from hedgerow.model.phrases import counted, listed, percent
-from hedgerow.model.rules import Label
-from hedgerow.model.summary import Tally
-from hedgerow.model.words import Partition, Vocabulary
+from hedgerow.model.tally import Tally
+from hedgerow.model.words import Partition, Vocabulary, WordName
+from hedgerow.run.options import Thresholds
+from hedgerow.run.queries import narrowed, query_of
+from hedgerow.run.resources import Resources
+from hedgerow.run.table import counter_in_memory
+from hedgerow.run.workers import hired
 
 SEARCH_ROWS = 4096
 """Of a sample, for finding the rules that are worth comparing on all of it."""
@@ -34,11 +34,7 @@ def _check_kinds(old: Knowledge, batch: Survey) -> None:
     for name, words in old.words.columns.items():
         after = batch.columns.get(name)
         if isinstance(after, Tally) and after.known:
-            strange = words.crisp and not any(term.key in after.counts for term in words.terms)
-            retyped = strange and _all_numbers(after.counts) > _all_numbers(
-                t.key for t in words.terms
-            )
-            now = "numbers" if retyped else "categories"
+            now = "numbers" if words.crisp and _became_numbers(words, after) else "categories"
         else:
             now = batch.unusable.get(name, "")
         if now not in ("", held := "categories" if words.crisp else "numbers"):
@@ -46,6 +42,12 @@ def _check_kinds(old: Knowledge, batch: Survey) -> None:
                 f"Column {name!r} held {held}, and in this batch it holds {now}. "
                 "Nothing was changed. Mend the batch, or leave the column out of it."
             )
+
+
+def _became_numbers(words: Partition, batch: Tally) -> bool:
+    if any(words.code_of(cell) is not None for cell in batch.spellings.values()):
+        return False
+    return _all_numbers(batch.counts) and not _all_numbers(map(str, words.values))
 
 
 def _all_numbers(texts: Iterable[str]) -> bool:
@@ -70,7 +72,7 @@ def compare(
         return new, replace(first, notices=new.words.notices)
     _check_kinds(old, batch)
     old = watching(old, resources)
-    shared = [n for n in old.words.columns if n in batch.columns and n in history.columns]
+    shared = [n for n in old.words.columns if n in batch.columns and n in old.words.summaries]
     shifted = shifts(history, batch, shared)
     names = [shift.column for shift in shifted]
     new = old.learn(batch, names, fade)
@@ -112,8 +114,12 @@ def _filled(knowledge: Knowledge, *surveys: Survey) -> dict[str, Partition]:
     return {
         name: partition
         for name, partition in knowledge.words.columns.items()
-        if all(name in survey.columns and survey.columns[name].distinct for survey in surveys)
+        if all(_has_values(survey, name) for survey in surveys)
     }
+
+
+def _has_values(survey: Survey, name: str) -> bool:
+    return name in survey.sample.frame.columns and survey.columns[name].distinct > 0
 
 
 def _query(knowledge: Knowledge, counter: Counter, resources: Resources) -> Query:
@@ -123,11 +129,11 @@ def _query(knowledge: Knowledge, counter: Counter, resources: Resources) -> Quer
     return narrowed(query, counter.items, knowledge.words, (target, None))
 
 
-def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list[list[Label]]:
+def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list[list[WordName]]:
     columns, frame = _filled(knowledge, survey), survey.sample.frame
     if len(columns) < 2:
         return []
-    thinned = frame.gather_every(-(-frame.height // SEARCH_ROWS))
+    thinned = frame[np.arange(0, frame.height, -(-frame.height // SEARCH_ROWS))]
     with hired(replace(resources, cluster=None)) as workers:
         counter = counter_in_memory(
             thinned, columns, weights_of(thinned, knowledge.settings.weight), workers
@@ -143,7 +149,9 @@ def _changed_rules(
     if len(columns) < 2:
         return []
     frames = [old.survey.sample.frame, batch.sample.frame]
-    gaps = [name for name in columns if any(frame[name].null_count() for frame in frames)]
+    gaps = [
+        name for name in columns if any(frame.get_column(name).null_count() for frame in frames)
+    ]
     arrivals, weight = _notable(old, batch, resources), old.settings.weight
     moved = {name: columns[name] for name in shifted if name in columns}
     with hired(replace(resources, cluster=None)) as workers:

@@ -1,0 +1,83 @@
+"""Narrow a list of rules by their columns, words and measures."""
+
+from numbers import Real
+from typing import Literal, TypedDict
+
+import numpy as np
+
+from hedgerow.errors import HedgerowError, unknown
+from hedgerow.mining.query import SLACK
+from hedgerow.model.rules import NO_ITEM, RuleSet
+from hedgerow.run.names import column_and_word
+
+Measure = Literal[
+    "support", "confidence", "base_rate", "lift", "leverage", "conviction", "certainty_factor",
+    "netconf", "yules_q", "p_value", "confidence_low", "confidence_high",
+]  # fmt: skip
+
+
+class Bounds(TypedDict, total=False):
+    """The least and the greatest value of each measure, and of a rule's length."""
+
+    min_length: int
+    max_length: int
+    min_support: float
+    max_support: float
+    min_confidence: float
+    max_confidence: float
+    min_base_rate: float
+    max_base_rate: float
+    min_lift: float
+    max_lift: float
+    min_leverage: float
+    max_leverage: float
+    min_conviction: float
+    max_conviction: float
+    min_certainty_factor: float
+    max_certainty_factor: float
+    min_netconf: float
+    max_netconf: float
+    min_yules_q: float
+    max_yules_q: float
+    min_p_value: float
+    max_p_value: float
+    min_confidence_low: float
+    max_confidence_low: float
+    min_confidence_high: float
+    max_confidence_high: float
+
+
+def within(rules: RuleSet, bounds: Bounds) -> np.ndarray:
+    """Mark the rules whose measures lie within the bounds."""
+    kept = np.ones(len(rules), bool)
+    allowed = [
+        f"{end}_{name}" for name in ("length", *rules.measure_names) for end in ("min", "max")
+    ]
+    for keyword, bound in bounds.items():
+        if keyword not in allowed:
+            raise unknown("filter", keyword, allowed)
+        if not isinstance(bound, Real):
+            raise HedgerowError(f"`{keyword}` takes a number, not {bound!r}.")
+        end, _, name = keyword.partition("_")
+        if name == "length":
+            values = 1 + (rules.conditions != NO_ITEM).sum(axis=1)
+        else:
+            values = rules.measure(name)
+        slack = 2 * SLACK * abs(float(bound))
+        kept &= values >= float(bound) - slack if end == "min" else values <= float(bound) + slack
+    return kept
+
+
+def naming(rules: RuleSet, items: np.ndarray, name: str) -> np.ndarray:
+    """Mark the rules that have a column, or "column is word", among some of their `items`."""
+    words = rules.words
+    columns = words.columns if words else {label.column for label in rules.labels}
+    column, word = column_and_word(name, columns)
+    if word and words:
+        word = words[column].names[words[column].index(word)]
+    named = [
+        at
+        for at, label in enumerate(rules.labels)
+        if label.column == column and word in (None, label.term)
+    ]
+    return np.asarray(np.isin(items, named).any(axis=1))
