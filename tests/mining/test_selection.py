@@ -202,4 +202,4 @@ def test_a_tie_that_chance_could_give_stays_off_the_list():
         y = [True] * hits + [False] * (100 - hits)
         return hedgerow.mine({"a": [True] * 100 + [False] * 100, "y": y + [not each for each in y]})
 
-    assert len(rules(58)) == 0 < len(rules(66))
+    assert len(rules(59)) == 0 < len(rules(66))

@@ -17,7 +17,7 @@ from hedgerow.model.membership import fill_degrees
 
 CHUNK_BYTES = 1 << 19
 MIN_CHUNK_ROWS = 1024
-"""A chunk fits the second-level cache, unless that leaves too few rows to repay a kernel's setup."""
+"""A chunk fits the second-level cache, unless too few rows are left to repay the setup."""
 
 
 @dataclass(frozen=True)

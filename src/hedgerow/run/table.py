@@ -1,4 +1,4 @@
-"""A table that jobs run over, stretch by stretch: in memory, streamed from disk, or on a cluster."""
+"""A table that jobs run over in stretches: in memory, streamed from disk, or on a cluster."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
