@@ -53,6 +53,8 @@ class Part:
     """Columns to drop if they prove empty."""
     path: Path | None = None
     """The user's file that holds the rows, if they come from one."""
+    typed: bool = False
+    """Whether the format stores numbers as numbers, so that text of digits alone is a code."""
 
 
 def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:
