@@ -58,19 +58,77 @@ def test_spellings(cells, values, column):
 def test_numbers_that_are_categories(cells, column):
     values, notices = column(cells)
     assert values == cells
-    assert "--numbers" in notices
+    assert "`numbers`" in notices
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("65+", 65),
+        ("<0.5", 0.5),
+        ("< 0,5", 0.5),
+        (">1,000.5", 1000.5),
+        (">=5", 5),
+        ("≤3", 3),
+        ("<-2", -2),
+        ("90 or more", 90),
+        ("85 and over", 85),
+        ("Under 18", 18),
+        ("$100+", 100),
+    ],
+)
+def test_the_bound_is_the_value(cell, value, column):
+    cells = [cell, "20", cell, "21", "22", cell]
+    values, notices = column(cells)
+    assert values == [value, 20, value, 21, 22, value]
+    assert "Took the bound as the value for 3 cells" in notices
+    assert column(cells, categories="x") == (cells, "")
+    assert column(cells, missing={"x": cell})[0] == [None, 20, None, 21, 22, None]
+
+
+def test_a_bound_with_a_unit(column):
+    assert column(["2 years", "3 years", "10+ years", "9 years or more", "4 years"])[0][2:4] == [
+        10,
+        9,
+    ]
+
+
+def test_a_late_bound(column):
+    values, notices = column(["7"] * 15_555 + [">99"] + ["8"] * 15_000)
+    assert values[15_555] == 99
+    assert "'>99' on line 15557" in notices
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["<18", "18-24", "25-64", "65+"],
+        ["<=50K", ">50K"],
+        ["<5", ">=5"],
+        ["1", "1+", "2", "2+"],
+        ["0", "1", "2"] * 9 + ["3 to 5", "6+", "6+"],
+    ],
+)
+def test_bounds_that_name_classes(cells, column):
+    assert column(cells * 3)[0] == cells * 3
+
+
+def test_bounds_as_names_and_in_the_first_row(save, read):
+    assert read(save("town,<18,65+\na,5,7\nb,6,9\n"))[0].columns == ["town", "<18", "65+"]
+    assert read(save("age,dose\n65+,<0.5\n20,1\n31,2\n42,4\n"))[0].row(0) == (65, 0.5)
 
 
 def test_forced_kinds(column):
+    assert column(["01", "02"], numbers="X")[0] == [1, 2]
     assert column(["01", "02", "x"], numbers="x")[0] == [1, 2, None]
     assert column(["1", "2.50"], categories=["x"])[0] == ["1", "2.50"]
     with pytest.raises(HedgerowError, match="Did you mean 'x'"):
-        column(["1"], numbers="X")
+        column(["1"], numbers="xx")
 
 
 def test_an_ambiguous_number_is_refused_with_its_line(column):
     cells = ["12", "9.471", "3"]
-    with pytest.raises(HedgerowError, match=r"'9\.471' in column 'x', line 3 .* --decimal"):
+    with pytest.raises(HedgerowError, match=r"'9\.471' in column 'x', line 3 .* `decimal"):
         column(cells)
     assert column(cells, decimal="point") == ([12, 9.471, 3], "")
     assert column(cells, decimal=",") == ([12, 9471, 3], "")
@@ -127,11 +185,11 @@ def test_na_as_a_value(column):
 
 def test_a_likely_missing_code_is_pointed_out(column):
     cells = ["1,5", "-200", "-200,0", "-3", "-200"]
-    assert "--missing -200" in column(cells)[1]
-    assert "--missing" not in column([*cells, "-180"])[1]
+    assert "`missing=-200`" in column(cells)[1]
+    assert "`missing" not in column([*cells, "-180"])[1]
     values, notices = column(cells, missing="-200")
     assert values == [1.5, None, None, -3, None]
-    assert "--missing" not in notices
+    assert "`missing" not in notices
 
 
 @pytest.mark.parametrize(

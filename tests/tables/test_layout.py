@@ -27,7 +27,7 @@ from hedgerow.errors import HedgerowError
         ("Source,NOAA\n\nday,rain\nx,1\ny,2\n", ["day", "rain"], [("x", 1), ("y", 2)]),
         ('a,b\n5" nail,1\n"Big" Joe,2\n', ["a", "b"], [('5" nail', 1), ("Big Joe", 2)]),
         ('a,b\n1,"x ""y""\n\nSee: z"\n', ["a", "b"], [(1, 'x "y"\n\nSee: z')]),
-        ("x^2,^y$,*\n1,a,b\n2,A,?\n", ["x^2", "^y$", "*"], [(1, "A", "b"), (2, "A", None)]),
+        ("x^2,^y$,*\n1,a,b\n2,A,?\n", ["x^2", "^y$", "*"], [(1, "a", "b"), (2, "A", None)]),
         ("a,b\n1,2\n3,4\n(2 rows)\n", ["a", "b"], [(1, 2), (3, 4)]),
         ("PAR1,b\n1,2\n", ["PAR1", "b"], [(1, 2)]),
         (
@@ -46,7 +46,7 @@ def test_each_guess_is_stated_and_can_be_overridden(save, read):
     path = save("Report\nname,mass\n,kg\na,1\nb,2\nTotal,3\n")
     frame, notices = read(path)
     assert frame.rows() == [("a", 1), ("b", 2)]
-    assert all(option in notices for option in ("--header", "--first-row 3", "--footer 0"))
+    assert all(option in notices for option in ("`header`", "`first_row=3`", "`footer=0`"))
     assert read(path, header=2, first_row=5, footer=0)[0].rows() == [("b", 2), ("Total", 3)]
     assert read(path, header=0, first_row=4, footer=2)[0].to_dicts() == [
         {"column_1": "a", "column_2": 1}
@@ -64,6 +64,13 @@ def test_names_are_not_taken_from_the_given_first_row(save, read):
 
 def test_a_given_separator(save, read):
     assert read(save("a:b\n1,5:2\n"), separator=":")[0].rows() == [(1.5, 2)]
+
+
+def test_repeated_names_are_reported(save, read):
+    frame, notices = read(save("a,b\n1,2\n\na,b\n3,4\n5,6\n"))
+    assert frame.height == 3
+    assert "1 repeat of the column names" in notices
+    assert "(line 4)" in notices
 
 
 def test_short_rows_are_reported(save, read):
@@ -89,7 +96,7 @@ def test_stray_lines_count_blank_lines_and_line_breaks_in_cells(save, read):
         ("\n \n,,\n", "no rows"),
         ("a,b\n", "no rows"),
         ("<!DOCTYPE html><html>", "web page"),
-        (bytes(range(256)) * 8, "--encoding"),
+        (bytes(range(256)) * 8, "encoding"),
         (b"\x1f\x8b\x08\x00 cut short", "damaged"),
         (b"PAR1\x15\x00 cut short", "damaged"),
         (b"PK\x03\x04 cut short", "workbook"),
@@ -105,7 +112,7 @@ def test_encodings(save, read):
     path = save("t °C,city\n1,São João\n".encode("cp1252"))
     frame, notices = read(path)
     assert frame.to_dicts() == [{"t °C": 1, "city": "São João"}]
-    assert "--encoding" in notices
+    assert "encoding" in notices
     with pytest.raises(HedgerowError, match=r"not (utf|UTF)-8 text"):
         read(path, encoding="utf-8")
     assert read(save("a,b\n1,Łódź\n".encode("cp1250")), encoding="cp1250")[0]["b"][0] == "Łódź"

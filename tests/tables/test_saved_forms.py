@@ -112,7 +112,7 @@ def test_text_forms(form, table, save, read):
 def test_no_header(table, save, read):
     frame, notices = read(save(table.write_csv(include_header=False)))
     assert frame.rows() == table.rows()
-    assert "--header" in notices
+    assert "`header`" in notices
 
 
 def test_standard_input(table, read, monkeypatch):

@@ -7,14 +7,18 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.phrases import counted
+from hedgerow.model.words import find_column
 from hedgerow.tables import limits
-from hedgerow.tables.cells import Column, Kind
+from hedgerow.tables.cells import ColumnPlan, Kind
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.source import Source
+from hedgerow.tables.strays import merge_notice
 
+# Only codes are kept of each shard, so its text never weighs much.
 _SHARD_BYTES = 32 << 20
 # Sums such as 0.1 + 0.2 - 0.3 leave a crumb where nothing was kept.
 _ROUNDING = 1e-9
+_USAGE = '`baskets="TRANSACTION,ITEM,QUANTITY"`'
 
 
 @dataclass(frozen=True)
@@ -29,21 +33,24 @@ class Baskets:
 def read_baskets(source: Source, options: ReadOptions) -> Baskets:
     """Read the columns that `options.baskets` names from a source opened with those options."""
     if not options.baskets:
-        raise HedgerowError("Name the columns of the baskets: --baskets TRANSACTION,ITEM,QUANTITY.")
-    lines = _complete_lines(source, options.baskets)
-    spelt = Column(Kind.CATEGORY).respell(lines["item"].cast(pl.String))
-    lines = lines.with_columns(spelt.cast(lines.schema["item"]))
+        raise HedgerowError(f"Name the columns of the baskets: {_USAGE}.")
+    columns = tuple(find_column(name, source.columns) or name for name in options.baskets)
+    lines = _complete_lines(source, columns)
+    if columns[1] not in source.cased:  # Each shard chose its own spelling of an item.
+        spelt, found = ColumnPlan(Kind.CATEGORY).convert(lines["item"])
+        lines = lines.with_columns(spelt.cast(lines.schema["item"]))
+        if found.merged and (notice := merge_notice([columns[1]])) not in source.notices:
+            source.notices.append(notice)
     if (items := lines["item"].n_unique()) > limits.MAX_ITEMS:
         raise HedgerowError(
-            f"Column {options.baskets[1]!r} holds {items:,} different items, and the limit is "
-            f"{limits.MAX_ITEMS:,}. Check the order in --baskets TRANSACTION,ITEM,QUANTITY."
+            f"Column {columns[1]!r} holds {items:,} different items, and the limit is "
+            f"{limits.MAX_ITEMS:,}. Check the order in {_USAGE}."
         )
     pairs = lines if lines.is_empty() else _summed(lines)
     kept = pairs.filter(pl.col("quantity") > 0)
     if kept.is_empty():
         raise HedgerowError(
-            "No basket holds an item with a quantity above 0. "
-            "Check the columns in --baskets TRANSACTION,ITEM,QUANTITY."
+            f"No basket holds an item with a quantity above 0. Check the columns in {_USAGE}."
         )
     count = kept["basket"].n_unique()
     if repeats := lines.height - pairs.height:

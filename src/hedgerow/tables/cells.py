@@ -1,13 +1,14 @@
 """Converting a column's cells, once its kind and spelling are decided."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 import polars as pl
 
 from hedgerow.model.cells import as_text
-from hedgerow.tables.spelling import CURRENCY, TRUTHS, parse_amount
+from hedgerow.tables.marks import Code
+from hedgerow.tables.spelling import CURRENCY, TRUTHS, bound_fits, parse_amount, parse_bound
 
 
 class Kind(Enum):
@@ -27,78 +28,106 @@ class AmbiguousNumber(Exception):
     """A cell, such as 9.471, whose value depends on a decimal mark that nothing settles."""
 
 
+@dataclass
+class Findings:
+    """What turned up while some cells were converted."""
+
+    strays: pl.Series | None = None
+    """A mask of the cells that fit neither the column's kind nor a mark."""
+    bounds: pl.Series | None = None
+    """A mask of the cells such as 65+."""
+    missing: set[str | float] = field(default_factory=set)
+    """The marks, as written, and the numbers that were read as missing."""
+    spellings: pl.Series | None = None
+    """The distinct categories before any were merged by letter case."""
+    merged: bool = False
+
+
 @dataclass(frozen=True)
-class Column:
+class ColumnPlan:
     """How to read one column of one part."""
 
     kind: Kind
     marks: frozenset[str] = frozenset()
     """Texts that mean missing, in lower case."""
-    codes: tuple[float, ...] = ()
-    """Numbers that mean missing."""
+    codes: tuple[Code, ...] = ()
+    """The user's codes for missing. Their texts are among the marks too."""
     decimal: str | None = "."
     unit: str = ""
+    keep_case: bool = False
     parse_as: type[pl.DataType] = pl.String
     """A type to try straight from the file, because the sampled cells are all plain."""
 
-    def convert(self, cells: pl.Series) -> tuple[pl.Series, pl.Series | None]:
-        """Return the values and, unless all cells fit, a mask of the strays."""
+    def convert(self, cells: pl.Series) -> tuple[pl.Series, Findings]:
+        found = Findings()
         if self.kind is Kind.NUMBER:
-            return self._numbers(cells)
-        if self.kind is Kind.BOOLEAN:
-            return self._booleans(cells)
-        if self.kind is Kind.EMPTY or (self.kind is Kind.OTHER and cells.dtype == pl.String):
-            return pl.Series(cells.name, dtype=pl.Null).extend_constant(None, len(cells)), None
-        if self.kind is Kind.OTHER:
-            return cells, None
-        text = as_text(cells)
-        return self.respell(text) if self.kind is Kind.CATEGORY else self._verbatim(text), None
+            values = self._numbers(cells, found)
+        elif self.kind is Kind.BOOLEAN:
+            values = self._booleans(cells, found)
+        elif self.kind is Kind.CATEGORY:
+            values = self._categories(as_text(cells), found)
+        elif self.kind in (Kind.DATE, Kind.KEY):
+            values = self._verbatim(as_text(cells), found)
+        elif self.kind is Kind.OTHER and cells.dtype != pl.String:
+            values = cells
+        else:
+            if cells.dtype == pl.String:
+                self._verbatim(cells, found)  # The marks may be why the column is empty.
+            values = pl.Series(cells.name, dtype=pl.Null).extend_constant(None, len(cells))
+        return values, found
 
-    def _numbers(self, cells: pl.Series) -> tuple[pl.Series, pl.Series | None]:
-        values, strays = cells, None
+    @property
+    def _missing_numbers(self) -> list[float]:
+        return [code.number for code in self.codes if code.number is not None]
+
+    def _numbers(self, cells: pl.Series, found: Findings) -> pl.Series:
+        values = cells
         if cells.dtype.is_decimal() or cells.dtype in (pl.Boolean, pl.Null, pl.Float16):
             values = cells.cast(pl.Float64)
         elif not cells.dtype.is_numeric():
-            values, strays = self._parse_numbers(as_text(cells))
+            values = self._parse_numbers(as_text(cells), found)
         if values.dtype.is_float() and not math.isfinite(values.sum()):
             infinite = values.is_infinite().fill_null(False)
-            strays = infinite if strays is None else strays | infinite
+            found.strays = infinite if found.strays is None else found.strays | infinite
             values = values.set(~values.is_finite().fill_null(True), None)
-        for code in self.codes:
+        for number in self._missing_numbers:
             exact = values if values.dtype.is_float() else values.cast(pl.Float64)
-            values = values.set((exact == code).fill_null(False), None)
-        return values, strays
+            coded = (exact == number).fill_null(False)
+            if coded.any():
+                found.missing.add(number)
+                values = values.set(coded, None)
+        return values
 
-    def _parse_numbers(self, text: pl.Series) -> tuple[pl.Series, pl.Series | None]:
+    def _parse_numbers(self, text: pl.Series, found: Findings) -> pl.Series:
         """Let polars parse the plain cells, and read each distinct other cell in Python."""
         plain = text.str.strip_chars()
-        values = plain.cast(pl.Int64, strict=False)
-        if values.null_count() == text.null_count():
-            return values, None
-        whole = values
+        whole = plain.cast(pl.Int64, strict=False)
+        if whole.null_count() == text.null_count():
+            return whole
         if self.decimal == ",":
             plain = plain.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
         values = (plain if self.decimal else whole).cast(pl.Float64, strict=False)
         rest = values.is_null() & text.is_not_null()
-        strays = None
         if rest.any():
             odd = text.filter(rest).unique(maintain_order=True).to_list()
-            read = {cell: self._read_number(cell.strip()) for cell in odd}
-            found = text.replace_strict(read, default=None, return_dtype=pl.Float64)
-            values = values.zip_with(~rest, found)
-            unread = [cell for cell, value in read.items() if value is None]
-            strays = text.is_in([c for c in unread if c.strip().lower() not in self.marks])
-            strays = strays.fill_null(False)
+            marked = {cell for cell in odd if cell.strip().lower() in self.marks}
+            read = {cell: self._read_number(cell.strip()) for cell in odd if cell not in marked}
+            numbers = {cell: value for cell, value in read.items() if value is not None}
+            if numbers:
+                others = text.replace_strict(numbers, default=None, return_dtype=pl.Float64)
+                values = values.zip_with(~rest, others)
+            found.missing.update(cell.strip() for cell in marked)
+            found.strays = _mask(text, [cell for cell in read if cell not in numbers])
+            found.bounds = _mask(text, [cell for cell in numbers if parse_bound(cell.strip())])
         # Missing marks alone do not turn whole numbers into floats.
-        return whole if whole.null_count() == values.null_count() else values, strays
+        return whole if whole.null_count() == values.null_count() else values
 
     def _read_number(self, cell: str) -> float | None:
-        amount = None if cell.lower() in self.marks else parse_amount(cell)
-        if amount is None:
-            return None
-        if amount.unit not in ("", self.unit) and (
-            self.unit or not CURRENCY.fullmatch(amount.unit)
-        ):
+        if amount := parse_bound(cell):
+            fits = bound_fits(amount, self.unit)
+        elif amount := parse_amount(cell):
+            fits = self._takes_unit(amount.unit)
+        if amount is None or not fits:
             return None
         if self.decimal is not None:
             return amount.values.get(self.decimal)
@@ -106,43 +135,64 @@ class Column:
             raise AmbiguousNumber(cell)
         return next(iter(amount.values.values()))
 
-    def _booleans(self, cells: pl.Series) -> tuple[pl.Series, pl.Series | None]:
-        if cells.dtype == pl.Boolean:
-            return cells, None
-        text = as_text(cells)
-        words = {cell: cell.strip().lower() for cell in text.drop_nulls().unique()}
-        true, false = (
-            text.is_in([cell for cell, word in words.items() if TRUTHS.get(word) is truth])
-            for truth in (True, False)
-        )
-        strays = [c for c, word in words.items() if word not in TRUTHS and word not in self.marks]
-        values = true.set(~(true | false).fill_null(True), None)
-        return values, text.is_in(strays).fill_null(False) if strays else None
+    def _takes_unit(self, unit: str) -> bool:
+        if unit in ("", self.unit):
+            return True
+        return not self.unit and bool(CURRENCY.fullmatch(unit))
 
-    def respell(self, text: pl.Series) -> pl.Series:
+    def _booleans(self, cells: pl.Series, found: Findings) -> pl.Series:
+        if cells.dtype == pl.Boolean:
+            return cells
+        text = as_text(cells)
+        truths, strays = {}, []
+        for cell in text.drop_nulls().unique():
+            word = cell.strip().lower()
+            if word in self.marks:
+                found.missing.add(cell.strip())
+            elif word in TRUTHS:
+                truths[cell] = TRUTHS[word]
+            else:
+                strays.append(cell)
+        found.strays = _mask(text, strays)
+        true = text.is_in([cell for cell, truth in truths.items() if truth])
+        return true.set(~text.is_in(list(truths)).fill_null(False), None)
+
+    def _categories(self, text: pl.Series, found: Findings) -> pl.Series:
         """Give each category its most common spelling. The work is done on distinct cells."""
         written = text.unique().drop_nulls()
-        tidy = self._verbatim(written).str.normalize("NFC")
-        keys = tidy.str.to_lowercase()
-        if keys.drop_nulls().n_unique() < keys.count():
+        tidy = self._verbatim(written, found).str.normalize("NFC")
+        tidy = tidy.str.replace_all("\xa0", " ", literal=True)
+        if not self.keep_case:
+            found.spellings = tidy.drop_nulls().unique()
+            found.merged = found.spellings.str.to_lowercase().n_unique() < len(found.spellings)
+        if found.merged:
             counts = text.rename("written").value_counts()
-            spellings = pl.DataFrame({"written": written, "tidy": tidy, "key": keys})
-            spellings = spellings.join(counts, "written")
-            spellings = spellings.with_columns(pl.col("count").sum().over("tidy"))
+            spellings = pl.DataFrame({"written": written, "tidy": tidy}).join(counts, "written")
+            spellings = spellings.with_columns(
+                pl.col("count").sum().over("tidy"), key=pl.col("tidy").str.to_lowercase()
+            )
             usual = pl.col("tidy").sort_by("count", "tidy", descending=[True, False]).first()
             written, tidy = spellings.select("written", usual.over("key"))
         changed = written.ne_missing(tidy)
-        return (
-            text.replace(written.filter(changed), tidy.filter(changed)) if changed.any() else text
-        )
+        if not changed.any():
+            return text
+        return text.replace(written.filter(changed), tidy.filter(changed))
 
-    def _verbatim(self, text: pl.Series) -> pl.Series:
+    def _verbatim(self, text: pl.Series, found: Findings) -> pl.Series:
         text = text.str.strip_chars()
         longest = max((len(mark.encode()) for mark in self.marks), default=0)
         short = text.filter(text.str.len_bytes() <= longest).unique()
-        marked = short.str.to_lowercase().is_in(list(self.marks))
-        if self.codes:
-            marked |= short.cast(pl.Float64, strict=False).is_in(self.codes).fill_null(False)
-        if not marked.any():
-            return text
-        return text.set(text.is_in(short.filter(marked).to_list()).fill_null(False), None)
+        marked = short.filter(short.str.to_lowercase().is_in(list(self.marks))).to_list()
+        found.missing.update(marked)
+        if marked:
+            text = text.set(text.is_in(marked).fill_null(False), None)
+        if self._missing_numbers:
+            numbers = text.cast(pl.Float64, strict=False)
+            coded = numbers.is_in(self._missing_numbers).fill_null(False)
+            found.missing.update(numbers.filter(coded).unique())
+            text = text.set(coded, None)
+        return text
+
+
+def _mask(text: pl.Series, cells: list[str]) -> pl.Series | None:
+    return text.is_in(cells).fill_null(False) if cells else None

@@ -10,21 +10,23 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.phrases import counted
-from hedgerow.tables import dialect, limits
+from hedgerow.tables import dialect, limits, subheads
 from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.layout import Body, Row
 from hedgerow.tables.options import BLANKS, ReadOptions
 from hedgerow.tables.parts import Part, name_columns, no_rows, quoted
 from hedgerow.tables.ranges import ShortRows, TextRange
+from hedgerow.tables.subtotals import may_have_subtotals, without_subtotals
 from hedgerow.tables.text import line_too_long, lines_of
 
+# Room for a long preamble, with enough rows below it to show what the data looks like.
 _HEAD_LINES = 120
-_TAIL_BYTES = 1 << 16
-_TAIL_LINES = 200
+# Enough of the file's end to compare a last row with those above it.
+_TAIL_BYTES, _TAIL_LINES = 1 << 16, 200
+# More lines of notes than this are more likely a part of the table.
 _MOST_FOOTER_LINES = 20
-_WINDOWS = 32
-_WINDOW_BYTES = 1 << 11
-_WINDOW_LINES = 4
+# The sample: many short windows, since a sorted file differs from place to place.
+_WINDOWS, _WINDOW_BYTES, _WINDOW_LINES = 32, 1 << 11, 4
 
 
 def open_delimited(file: File, options: ReadOptions, scratch: Scratch, notices: list[str]) -> Part:
@@ -37,15 +39,16 @@ def open_delimited(file: File, options: ReadOptions, scratch: Scratch, notices: 
         rows = (dialect.split_cells(line, BLANKS) for line in lines_of(file))
         copy = scratch.keep_rows(rows, file.name)
         # With only blanks between cells, nothing shows which cell a short row lacks.
-        return open_grid(copy, options, notices, short_rows="refuse")
+        return open_grid(copy, options, scratch, notices, short_rows="refuse")
     # A single column is split at a character that no cell holds.
-    part = open_grid(file, options, notices, separator or "\x1f")
+    part = open_grid(file, options, scratch, notices, separator or "\x1f")
     return part if separator in (",", None) else replace(part, decimal=None)
 
 
 def open_grid(
     file: File,
     options: ReadOptions,
+    scratch: Scratch,
     notices: list[str],
     separator: str = ",",
     unit: str = "line",
@@ -66,7 +69,7 @@ def open_grid(
     if header is not None and first_line == header.line:
         first_line += 1 + sum(cell.count("\n") for cell in _raw_cells(lines, header, separator))
     start = offsets[min(first_line, len(offsets)) - 1]
-    end = _find_end(file, start, separator, body, options, notices)
+    end, last_rows = _find_end(file, start, separator, body, options, notices)
 
     labels = [""] * body.width if header is None else header.cells
     columns = name_columns(labels, file.name, notices)
@@ -83,6 +86,13 @@ def open_grid(
         short_rows,
         quotes_after_blanks=any(' "' in line and spaced_quote.search(line) for line in lines),
     )
+    if options.footer != 0 and may_have_subtotals(text, body, last_rows):
+        text = without_subtotals(text, body, options, scratch, notices)
+    if options.footer is None and _ends_with_doubtful_total(text, body, last_rows):
+        notices.append(
+            f"Kept the last row of {file.name}, {quoted(last_rows[-1].filled[0])}, because its "
+            "numbers are like those of other rows. Use `footer=1` to leave it out."
+        )
     unnamed = frozenset(name for name, label in zip(columns, labels, strict=True) if not label)
     return replace(_sampled(text), unnamed=unnamed)
 
@@ -108,7 +118,8 @@ def _head(file: File, options: ReadOptions) -> tuple[list[str], list[int]]:
             raw.append(line)
             if len(line) == limits.MAX_LINE_BYTES:
                 raise line_too_long(file.name, len(raw))
-            wanted -= bool(line.strip(b" \t\r\n,;")) and not line.startswith(b"# ")
+            if line.strip(b" \t\r\n,;") and not line.startswith(b"# "):
+                wanted -= 1
             if stream.tell() > 2 * limits.MAX_LINE_BYTES:
                 break
     lines = [line.decode(errors="replace").rstrip("\x1a") for line in raw]
@@ -130,46 +141,51 @@ def _find_top(
 ) -> tuple[Row | None, int]:
     """Return the header and the first line of data, or the header's own if that comes next."""
     if options.header is None:
-        header = body.find_header()
+        header = subheads.find_header(body) or body.find_header()
         if header is not None and options.first_row and header.line >= options.first_row:
             header = None
         if header is not None and header is not rows[0]:
             notices.append(
                 f"Took {at(header.line)} as the column names and left out what is above. "
-                "Use --header to change that."
+                "Use `header` to change that."
             )
     else:
         header = next((row for row in rows if row.line == options.header), None)
         if header is None and options.header:
-            raise HedgerowError(f"There are no names on {at(options.header)}. Check --header.")
+            raise HedgerowError(f"There are no names on {at(options.header)}. Check `header`.")
     if header is None:
         first = options.first_row or next((r for r in rows if not body.is_aside(r)), rows[0]).line
         if options.header is None:
             notices.append(
                 f"Found no column names, so the data starts on {at(first)} and the columns are "
-                "column_1, column_2 and so on. Use --header to give the line of the names."
+                "column_1, column_2 and so on. Use `header` to give the line of the names."
             )
         return None, first
     below = [row for row in rows if row.line > header.line]
-    if options.first_row is None and len(below) > 1 and body.holds_units(below[0]):
+    described = subheads.describing_rows(body, header, below)
+    if described and options.first_row in (None, below[len(described)].line):
+        header = subheads.with_choices(header, described[0])
+    if described and options.first_row is None:
+        more = f" and the {counted(len(described) - 1, 'row')} below" if len(described) > 1 else ""
         notices.append(
-            f"Left out {at(below[0].line)} as a row of units. "
-            f"Use --first-row {below[0].line} to keep it."
+            f"Left out {at(described[0].line)}{more}, for describing the columns with units or "
+            f"questions. Use `first_row={described[0].line}` to read from there."
         )
-        return header, below[1].line
+        return header, below[len(described)].line
     return header, options.first_row or header.line
 
 
 def _find_end(
     file: File, start: int, separator: str, body: Body, options: ReadOptions, notices: list[str]
-) -> int:
-    """Return the offset at which the data ends, before any totals, notes and blank rows."""
+) -> tuple[int, list[Row]]:
+    """Return the offset at which the data ends, before any totals and notes, and its last rows."""
     length = max(_TAIL_BYTES, 256 * (body.width + (options.footer or 0)))
     offset = max(start, file.size - length)
     raw = file.read(offset, length).rstrip(b"\x1a\r\n").split(b"\n")
     ends = list(accumulate((len(line) + 1 for line in raw), initial=offset))
     filler = b" \t\r" + separator.encode()
-    filled = (n for n in reversed(range(offset > start, len(raw))) if raw[n].strip(filler))
+    first_whole = 0 if offset == start else 1
+    filled = (n for n in reversed(range(first_whole, len(raw))) if raw[n].strip(filler))
     rows = []
     for number in sorted(islice(filled, _TAIL_LINES + (options.footer or 0))):
         line = raw[number].decode(errors="replace")
@@ -177,7 +193,7 @@ def _find_end(
         if any(cells) or line.count('"') % 2:
             rows.append(Row(number, cells))
     if not rows:
-        return start if offset == start else file.size
+        return (start if offset == start else file.size), []
 
     kept = len(rows) - (options.footer or 0)
     if options.footer is None:
@@ -189,12 +205,18 @@ def _find_end(
         if kept < len(rows):
             notices.append(
                 f"Left out the last {counted(len(rows) - kept, 'row')} of {file.name} as totals or "
-                f"notes, starting at {quoted(rows[kept].filled[0])}. Use --footer 0 to keep all."
+                f"notes, starting at {quoted(rows[kept].filled[0])}. Use `footer=0` to keep all."
             )
     if kept <= 0:
-        return start
+        return start, []
     last = rows[kept - 1].line
-    return ends[last] + len(raw[last].rstrip(b"\r"))
+    return ends[last] + len(raw[last].rstrip(b"\r")), rows[:kept]
+
+
+def _ends_with_doubtful_total(text: TextRange, body: Body, last_rows: list[Row]) -> bool:
+    if len(last_rows) < 2 or not body.has_label_of_total(last_rows[-1], last_rows[:-1]):
+        return False
+    return text.file.read(text.end - 1, 1) != b"\n"  # A subtotal has become a blank line.
 
 
 def _sampled(text: TextRange) -> Part:
@@ -209,7 +231,10 @@ def _sampled(text: TextRange) -> Part:
     for number in range(windows):
         offset = text.start + (length - window) * number // max(windows - 1, 1)
         lines = dialect.split_lines(text.file.read(offset, window).decode(errors="replace"))
-        lines = lines[number > 0 : len(lines) - (number < windows - 1)]
+        if number > 0:  # A window cuts through a line at each end, except at the data's own ends.
+            lines = lines[1:]
+        if number < windows - 1:
+            lines = lines[:-1]
         sampled_bytes += sum(map(len, lines))
         for _, cells in dialect.records(lines, text.separator):
             # A window may open inside a quoted cell, which shows as rows of the wrong width.
@@ -224,7 +249,7 @@ def _sampled(text: TextRange) -> Part:
 
     def cut(size: int | None) -> list[TextRange]:
         # The text is in memory too while it is parsed, so it must not dwarf its frame.
-        return text.cut(length if size is None else max(1, int(size / max(growth, 1.0))))
+        return list(text.cut(length if size is None else max(1, int(size / max(growth, 1.0)))))
 
     size = int(length * growth) + 1 if length else 0
     return Part(text.file.name, list(text.columns), sample, size, cut, sampled_whole=whole)

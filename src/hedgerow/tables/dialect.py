@@ -12,6 +12,8 @@ from hedgerow.tables.spelling import parse_amount
 
 # Between equals the earlier wins: commas and blanks often occur inside cells, tabs hardly ever.
 _CANDIDATES = ("\t", ";", "|", ",", BLANKS)
+# Cells often hold blanks, so blanks are not tried once another mark fits this share of lines.
+_GOOD_FIT = 0.8
 _DECLARED = re.compile(r'"?sep=(.)"?\W*$', re.I)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
@@ -68,7 +70,7 @@ def guess_separator(lines: Sequence[str]) -> str | None:
         return None
     best, best_score = None, 0
     for mark in present:
-        if mark == BLANKS and best_score > 0.8 * len(filled):
+        if mark == BLANKS and best_score > _GOOD_FIT * len(filled):
             break
         if (score := _regular_rows(filled, mark)) > best_score:
             best, best_score = mark, score

@@ -7,8 +7,19 @@ from functools import cached_property
 
 import polars as pl
 
+from hedgerow.tables import guesses
 from hedgerow.tables.cells import Kind
-from hedgerow.tables.spelling import CURRENCY, DATE_OR_TIME, INFINITE, TRUTHS, Amount, parse_amount
+from hedgerow.tables.spelling import (
+    CURRENCY,
+    DATE_OR_TIME,
+    INFINITE,
+    RANGE,
+    TRUTHS,
+    Amount,
+    bound_fits,
+    parse_amount,
+    parse_bound,
+)
 
 _WHOLE = re.compile(r"(?:[-+]?[0-9]{1,18}\n)*+")
 _PLAIN = re.compile(r"(?:[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?\n)*+")
@@ -16,11 +27,22 @@ _PADDED = re.compile(r"^(?:0[0-9]+|[0-9]{19,})$", re.M)
 _COMPACT_DATES = re.compile(r"(?:(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])\n)++")
 _CODE = re.compile(r"[A-Za-z]+[-_]?[0-9]+[A-Za-z]*|[0-9]+[A-Za-z]+")
 _SENTINEL = re.compile(r"^(-200|-9{2,6})(?:[.,]0+)?$", re.M)
+
+# Slips of the hand are rarer than this. Anything more common is part of the column's design.
 _STRAY_SHARE = 0.05
+# Enough distinct cells to measure that share, and few enough to parse in Python.
 _JUDGED_CELLS = 300
+# Dates are typed in so many ways that a column of them has more misfits than one of numbers.
+_DATE_SHARE = 0.8
+# A measure has many values beside a few words, such as "refused". A scale of answers has not.
+_MANY_NUMBERS, _FEW_WORDS = 10, 3
+# Codes of digits may have a few with a letter among them.
+_DIGIT_SHARE = 0.9
+# Once or twice, a number such as -999 may be a true value.
+_SENTINEL_REPEATS = 3
 
 
-class Sample:
+class ColumnSample:
     """The sampled cells of one column."""
 
     def __init__(self, cells: Iterable[str], marks: frozenset[str]) -> None:
@@ -43,6 +65,30 @@ class Sample:
     @cached_property
     def amounts(self) -> dict[str, Amount]:
         return {cell: amount for cell in self.judged if (amount := parse_amount(cell))}
+
+    @cached_property
+    def bounds(self) -> dict[str, Amount]:
+        return {cell: bound for cell in self.judged if (bound := parse_bound(cell))}
+
+    @property
+    def digits_only(self) -> bool:
+        return self.plain and all(map(str.isdigit, self.counts))
+
+    @property
+    def mostly_numbers(self) -> bool:
+        return self.plain or self._share(self.amounts | self.bounds) >= 0.5
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The decimal mark that most of the unambiguous numbers have."""
+        if self.whole:
+            return None
+        if self.plain:
+            amounts = filter(None, map(parse_amount, self.counts))
+            return "." if any(len(amount.values) == 1 for amount in amounts) else None
+        read = (self.amounts | self.bounds).values()
+        votes = Counter(mark for one in read if len(one.values) == 1 for mark in one.values)
+        return votes.most_common(1)[0][0] if votes else None
 
     @cached_property
     def judged(self) -> list[str]:
@@ -69,43 +115,51 @@ class Sample:
         same = [cell for cell in negatives if _SENTINEL.fullmatch(cell) and match[1] in cell]
         amounts = filter(None, map(parse_amount, set(negatives) - set(same)))
         apart = all(max(amount.values.values()) > code / 4 for amount in amounts)
-        return code if apart and sum(self.counts[cell] for cell in same) > 2 else None
+        repeated = sum(self.counts[cell] for cell in same) >= _SENTINEL_REPEATS
+        return code if apart and repeated else None
 
     def judge(self) -> tuple[Kind, str | None]:
-        """Return the kind and, if it is a guess that matters, the reason for it."""
+        """Return the kind and, if it is a guess that matters, its notice."""
         if not self.counts:
             return Kind.EMPTY, None
         if self._are_codes():
-            return Kind.CATEGORY, "codes"
+            return Kind.CATEGORY, guesses.CODES
         if self._all_match(_COMPACT_DATES):
-            return Kind.DATE, "compact dates"
+            return Kind.DATE, guesses.COMPACT_DATES
         if self.plain or self._all_match(_PLAIN):
             return Kind.NUMBER, None
         if self._share(cell for cell in self.judged if cell.lower() in TRUTHS) > 1 - _STRAY_SHARE:
             return Kind.BOOLEAN, None
-        if self._share(filter(DATE_OR_TIME.fullmatch, self.judged)) > 0.8:
-            return Kind.DATE, None
-        return self._numbers_or_categories()
+        dates = self._share(filter(DATE_OR_TIME.fullmatch, self.judged))
+        if dates > _DATE_SHARE:
+            return Kind.DATE, guesses.MOSTLY_DATES if dates < 1 else None
+        if self._are_numbers():
+            return Kind.NUMBER, None
+        guess = guesses.MIXED if self._share(self.amounts) >= 0.5 else None
+        # Text that never repeats has no categories to unite, and looking for them is slow.
+        cells = self.counts.total()
+        unique = cells > _JUDGED_CELLS and len(set(map(str.lower, self.counts))) == cells
+        return Kind.KEY if unique else Kind.CATEGORY, guess
 
-    def _numbers_or_categories(self) -> tuple[Kind, str | None]:
+    def _are_numbers(self) -> bool:
+        """Whether the cells that are not numbers are few enough to be read as missing."""
         numbers = {c for c, amount in self.amounts.items() if amount.unit in ("", self.unit)}
         words = [c for c in self.judged if c not in numbers and c.lower() not in INFINITE]
-        share = self._share(words)
+        if not numbers:
+            return not words
+        # Bounds cap a scale of exact numbers. Beside ranges, or on their own, they name classes.
+        bounds = {cell for cell, bound in self.bounds.items() if bound_fits(bound, self.unit)}
+        if len(bounds) < len(numbers) and not any(map(RANGE.search, words)):
+            words = [word for word in words if word not in bounds]
         # "C536379" among "536365" is not a slip: the whole column holds codes.
-        codes = sum(bool(_CODE.fullmatch(word)) for word in words) > 3 and not any(
-            "." in number or "," in number for number in numbers
-        )
-        rare = share <= _STRAY_SHARE or (
-            sum(self.counts[w] for w in words) == 1 and len(numbers) > 2
-        )
-        # A word such as "refused" may be frequent, but unlike "5 or more" it is among many values.
-        few = len(words) <= 3 and len(numbers) >= 10
-        if (rare or few) and not codes:
-            return Kind.NUMBER, None
-        guess = "mixed" if self._share(self.amounts) >= 0.5 else None
-        # Text that never repeats has no categories to unite, and looking for them is slow.
-        unique = len(set(map(str.lower, self.counts))) == self.counts.total() > _JUDGED_CELLS
-        return Kind.KEY if unique else Kind.CATEGORY, guess
+        whole = not any("." in number or "," in number for number in numbers)
+        if whole and len(list(filter(_CODE.fullmatch, words))) > _FEW_WORDS:
+            return False
+        if self._share(words) <= _STRAY_SHARE:
+            return True
+        if sum(self.counts[word] for word in words) == 1:  # A slip in a short table.
+            return len(numbers) > 2
+        return len(words) <= _FEW_WORDS and len(numbers) >= _MANY_NUMBERS
 
     def _are_codes(self) -> bool:
         """Whether digits have leading zeros, or are too many for a number, and not by a slip."""
@@ -113,7 +167,7 @@ class Sample:
         if not padded:
             return False
         digits = [cell for cell in self.counts if cell.isdigit()]
-        if len(digits) < 0.9 * len(self.counts):
+        if len(digits) < _DIGIT_SHARE * len(self.counts):
             return False
         usual = sum(self.counts[cell] for cell in padded) > _STRAY_SHARE * self.counts.total()
         return usual or len(set(map(len, digits))) == 1

@@ -1,7 +1,7 @@
 """The overrides for everything that reading would otherwise guess."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,13 +29,13 @@ class ReadOptions:
     first_row: int | None = None
     """The line or row on which the data starts."""
     footer: int | None = None
-    """How many filled lines at the end are not data."""
+    """How many filled lines at the end are not data. 0 keeps subtotals within the table too."""
     sheet: str | int | None = None
     """A workbook's sheet, by name or by number from 1."""
     missing: tuple[str, ...] = ()
-    """Further codes for a missing cell, such as -200."""
+    """Further codes for a missing cell, such as -200, or glucose=0 for one column."""
     not_missing: tuple[str, ...] = ()
-    """Usual marks for a missing cell that are real values here, such as NA."""
+    """Usual marks for a missing cell that are real values here, such as NA or region=NA."""
     numbers: tuple[str, ...] = ()
     """Columns to read as numbers."""
     categories: tuple[str, ...] = ()
@@ -52,13 +52,15 @@ class ReadOptions:
         tidy: dict[str, Any] = {
             "separator": _separator(self.separator),
             "decimal": _decimal(self.decimal),
-            "header": _count("--header", self.header, least=0),
-            "first_row": _count("--first-row", self.first_row, least=1),
-            "footer": _count("--footer", self.footer, least=0),
+            "header": _count("header", self.header, least=0),
+            "first_row": _count("first_row", self.first_row, least=1),
+            "footer": _count("footer", self.footer, least=0),
             "baskets": _texts(baskets[0].split(",")) if len(baskets) == 1 else baskets,
+            "missing": _codes(self.missing),
+            "not_missing": _codes(self.not_missing),
+            "numbers": _texts(self.numbers),
+            "categories": _texts(self.categories),
         }
-        for name in ("missing", "not_missing", "numbers", "categories"):
-            tidy[name] = _texts(getattr(self, name))
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
         self._check()
@@ -70,15 +72,15 @@ class ReadOptions:
             except (LookupError, TypeError, ValueError):
                 raise HedgerowError(
                     f"There is no encoding {self.encoding!r}. "
-                    "Give --encoding a name such as utf-8, utf-16 or cp1252."
+                    "Give `encoding` a name such as utf-8, utf-16 or cp1252."
                 ) from None
         if self.header and self.first_row and self.first_row <= self.header:
-            raise HedgerowError("The data starts below the header: make --first-row > --header.")
+            raise HedgerowError("The data starts below the names: make `first_row` > `header`.")
         if both := set(self.numbers) & set(self.categories):
-            raise HedgerowError(f"{min(both)!r} is in both --numbers and --categories. Choose one.")
+            raise HedgerowError(f"{min(both)!r} is in both `numbers` and `categories`. Choose one.")
         if len(self.baskets) not in (0, 2, 3) or len(set(self.baskets)) < len(self.baskets):
             raise HedgerowError(
-                "--baskets takes two or three different columns: TRANSACTION,ITEM[,QUANTITY]."
+                "`baskets` takes two or three different columns: TRANSACTION,ITEM[,QUANTITY]."
             )
 
 
@@ -89,13 +91,20 @@ def _texts(value: object) -> tuple[str, ...]:
     return tuple(str(one).strip() for one in values)
 
 
+def _codes(value: object) -> tuple[str, ...]:
+    """Take codes as they are, or a mapping from columns to their codes."""
+    if isinstance(value, Mapping):
+        return tuple(f"{name}={code}" for name, codes in value.items() for code in _texts(codes))
+    return _texts(value)
+
+
 def _separator(value: object) -> str | None:
     if value is None:
         return None
     mark = _SEPARATORS.get(str(value).lower(), str(value))
     if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n':
         raise HedgerowError(
-            f"{value!r} cannot separate cells. Give --separator one punctuation mark, "
+            f"{value!r} cannot separate cells. Give `separator` one punctuation mark, "
             "or one of: comma, semicolon, tab, bar, blanks."
         )
     return mark
@@ -103,7 +112,7 @@ def _separator(value: object) -> str | None:
 
 def _decimal(value: object) -> str | None:
     if value is not None and str(value).lower() not in _DECIMALS:
-        raise HedgerowError(f"{value!r} is not a decimal mark. Give --decimal point or comma.")
+        raise HedgerowError(f"{value!r} is not a decimal mark. Give `decimal` as point or comma.")
     return _DECIMALS.get(str(value).lower())
 
 
@@ -112,5 +121,5 @@ def _count(option: str, value: object, least: int) -> int | None:
         return None
     text = str(int(value) if isinstance(value, bool) else value)
     if not text.isdecimal() or int(text) < least:
-        raise HedgerowError(f"{option} takes a whole number from {least} up, not {value!r}.")
+        raise HedgerowError(f"`{option}` takes a whole number from {least} up, not {value!r}.")
     return int(text)

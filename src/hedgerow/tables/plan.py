@@ -1,8 +1,8 @@
 """Deciding once, for the whole table, how each column is read."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -10,49 +10,41 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.model.cells import as_text
-from hedgerow.tables.cells import Column, Kind
-from hedgerow.tables.kinds import Sample, declared_kind
+from hedgerow.model.words import find_column
+from hedgerow.tables import guesses
+from hedgerow.tables.cells import ColumnPlan, Kind
+from hedgerow.tables.kinds import ColumnSample, declared_kind
+from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, listed
-from hedgerow.tables.spelling import MISSING, MISSING_NUMBER, parse_amount
+from hedgerow.tables.spelling import MISSING, MISSING_NUMBER
+from hedgerow.tables.strays import differ_in_case
 
-Plan = dict[str, Column]
-
-_SEARCH_BYTES = 16 << 20
-_SEARCHED_CELLS = 1000
-_CODE_HINT = "Kept {code} as a number in {{}}. If it means missing, use --missing {code}."
-_GUESSES = {
-    "codes": "Read {} as categories: the digits look like codes. Use --numbers to change that.",
-    "mixed": "Read {} as categories: numbers are mixed with other text. "
-    "Use --numbers to keep only the numbers.",
-    "compact dates": "Read {} as dates, such as 20240131. Use --numbers to change that.",
-    "comma": "Read {} with a decimal comma. Use --decimal to change that.",
-    "thousands": "Read the commas in {} as thousands marks. Use --decimal comma to change that.",
-    "unit": "Read {} as numbers, without the sign or unit. Use --categories to change that.",
-    "marks": "Read marks such as ? and NA as missing in {}. Use --not-missing to keep a mark.",
-    "NA": "Kept NA as a category in {}, among other two-letter codes. Use --missing NA to drop it.",
-}
+Plan = dict[str, ColumnPlan]
 
 Known = Mapping[str, set[str] | None]
 """Columns that already have words, by case-folded name: their categories, or None for numbers.
 A few rows cannot retype such a column, or make one of its categories a mark for a missing cell."""
 
+# A column that is empty in the sample is sought in pieces of this size, to bound memory.
+_SEARCH_BYTES = 16 << 20
+# As many distinct cells as an ordinary sample holds.
+_SEARCHED_CELLS = 1000
+
 
 class Planner:
     """A column's kind is judged over all parts, and its spelling in each part by itself."""
 
-    def __init__(self, parts: Sequence[Part], options: ReadOptions, known: Known) -> None:
-        self._known = known
+    def __init__(
+        self, parts: Sequence[Part], options: ReadOptions, marks: Marks, known: Known
+    ) -> None:
         self._parts = parts
         self._options = options
+        self._marks = marks
+        self._known = known
         self._guesses: dict[str, dict[str, None]] = defaultdict(dict)
-        self._given = frozenset(code.lower() for code in options.missing)
-        kept = {mark.lower() for mark in options.not_missing}
-        self._text_marks = (MISSING - kept) | self._given | {""}
-        self._number_marks = (MISSING_NUMBER - kept) | self._given | {""}
-        self._codes = _numeric_codes(options)
-        self._samples = [self._sample(part) for part in parts]
         self._forced = self._forced_kinds()
+        self._samples = [self._sample(part) for part in parts]
 
     def plan(self, notices: list[str]) -> list[Plan]:
         """Return a plan for each part."""
@@ -60,137 +52,185 @@ class Planner:
         for name in self._parts[0].unnamed:
             if kinds[name] is Kind.EMPTY:
                 del kinds[name]
+        cased = {name for name, kind in kinds.items() if self._keeps_case(name, kind)}
         plans = [
-            self._plan_part(part, samples, kinds)
+            self._plan_part(part, samples, kinds, cased)
             for part, samples in zip(self._parts, self._samples, strict=True)
         ]
-        notices += [
-            _GUESSES.get(guess, guess).format(listed(names))
-            for guess, names in self._guesses.items()
-        ]
+        notices += [guess.format(listed(names)) for guess, names in self._guesses.items()]
         return plans
 
-    def _forced_kinds(self) -> dict[str, Kind]:
-        options = self._options
-        forced = dict(zip(options.baskets, (Kind.KEY, Kind.CATEGORY, Kind.NUMBER), strict=False))
-        forced = dict.fromkeys(options.numbers, Kind.NUMBER) | forced
-        forced = dict.fromkeys(options.categories, Kind.CATEGORY) | forced
-        for name in forced:
-            if name not in self._parts[0].columns:
-                raise unknown("column", name, self._parts[0].columns)
-        return forced
+    def _note(self, guess: str, name: str) -> None:
+        self._guesses[guess][name] = None
 
-    def _sample(self, part: Part) -> dict[str, Sample]:
-        samples = {name: Sample(cells, self._number_marks) for name, cells in part.sample.items()}
+    def _forced_kinds(self) -> dict[str, Kind]:
+        options, columns = self._options, self._parts[0].columns
+
+        def column(name: str) -> str:
+            if (found := find_column(name, columns)) is None:
+                raise unknown("column", name, columns)
+            return found
+
+        numbers = dict.fromkeys(map(column, options.numbers), Kind.NUMBER)
+        categories = dict.fromkeys(map(column, options.categories), Kind.CATEGORY)
+        roles = (Kind.KEY, Kind.CATEGORY, Kind.NUMBER)
+        return numbers | categories | dict(zip(map(column, options.baskets), roles, strict=False))
+
+    def _sample(self, part: Part) -> dict[str, ColumnSample]:
+        marks = {name: self._marks.of(name, MISSING_NUMBER) for name in part.sample}
+        samples = {name: ColumnSample(cells, marks[name]) for name, cells in part.sample.items()}
         # A column that is empty in the sample may be filled elsewhere, so look until it is.
         empty = [name for name, sample in samples.items() if not sample.counts]
-        for piece in part.cut(_SEARCH_BYTES) if empty and not part.sampled_whole else ():
+        if part.sampled_whole or not empty:
+            return samples
+        for piece in part.cut(_SEARCH_BYTES):
             for column in piece.load(dict.fromkeys(empty, pl.String)).frame:
                 cells = as_text(column.alias("")).drop_nulls().unique(maintain_order=True)
-                found = Sample(cells.head(_SEARCHED_CELLS), self._number_marks)
+                found = ColumnSample(cells.head(_SEARCHED_CELLS), marks[column.name])
                 if found.counts or found.marked:
                     samples[column.name] = found
             if not (empty := [name for name in empty if not samples[name].counts]):
                 break
         return samples
 
+    def _pooled(self, name: str) -> ColumnSample:
+        """Return a column's sampled text from all the parts."""
+        samples = [samples[name] for samples in self._samples if name in samples]
+        if len(samples) == 1:
+            return samples[0]
+        cells = (chain(sample.counts.elements(), sample.marked) for sample in samples)
+        return ColumnSample(chain.from_iterable(cells), self._marks.of(name, MISSING_NUMBER))
+
+    def _declared(self, name: str) -> list[pl.DataType]:
+        return [part.types[name] for part in self._parts if name in part.types]
+
     def _kind(self, name: str) -> Kind:
         if name in self._forced:
             return self._forced[name]
         if self._known.get(name.casefold()):
             return Kind.CATEGORY
-        kinds = {declared_kind(part.types[name]) for part in self._parts if name in part.types}
-        samples = [
-            samples[name]
-            for part, samples in zip(self._parts, self._samples, strict=True)
-            if name not in part.types
-        ]
-        if samples:
-            cells = chain.from_iterable(sample.counts.elements() for sample in samples)
-            kind, guess = (samples[0] if len(samples) == 1 else Sample(cells, frozenset())).judge()
-            words = {mark.lower() for sample in samples for mark in sample.marked}
-            if kind is Kind.EMPTY and not kinds and words - self._text_marks:
-                kind = Kind.CATEGORY
-            kinds.add(kind)
-            if guess:
-                self._guesses[guess][name] = None
+        kinds = {declared_kind(dtype) for dtype in self._declared(name) if dtype != pl.String}
+        if any(part.types.get(name, pl.String) == pl.String for part in self._parts):
+            kinds.add(self._kind_of_text(name, kinds - {Kind.EMPTY}))
         kinds.discard(Kind.EMPTY)
-        if len(kinds) > 1:
-            return Kind.DATE if kinds == {Kind.DATE, Kind.OTHER} else Kind.CATEGORY
-        return kinds.pop() if kinds else Kind.EMPTY
+        if len(kinds) <= 1:
+            return kinds.pop() if kinds else Kind.EMPTY
+        if kinds == {Kind.DATE, Kind.OTHER}:
+            return Kind.DATE
+        if Kind.NUMBER in kinds:
+            self._note(guesses.FILES_DIFFER, name)
+        return Kind.CATEGORY
 
-    def _plan_part(self, part: Part, samples: dict[str, Sample], kinds: dict[str, Kind]) -> Plan:
+    def _kind_of_text(self, name: str, elsewhere: set[Kind]) -> Kind:
+        """Judge the parts that hold a column as text, given its declared kinds in the others."""
+        sample = self._pooled(name)
+        declared = pl.String in self._declared(name)
+        if not sample.counts:
+            # Words such as "none" mean missing only beside numbers.
+            words = set(map(str.lower, sample.marked)) - self._marks.of(name, MISSING)
+            if elsewhere or self._has_numeric_words(name):
+                return Kind.EMPTY
+            return Kind.CATEGORY if words or declared else Kind.EMPTY
+        if self._has_numeric_words(name) and sample.mostly_numbers:
+            return Kind.NUMBER
+        kind, guess = sample.judge()
+        typed = all(part.typed for part in self._parts)
+        if kind is Kind.NUMBER:
+            codes = typed and sample.digits_only and not elsewhere
+            if declared or codes:
+                kind, guess = Kind.CATEGORY, guesses.STORED_AS_TEXT
+            elif typed:
+                guess = guesses.TEXT_AS_NUMBERS
+        elif kind is Kind.BOOLEAN and declared:
+            kind = Kind.CATEGORY
+        if guess:
+            self._note(guess, name)
+        return kind
+
+    def _has_numeric_words(self, name: str) -> bool:
+        return name.casefold() in self._known and self._known[name.casefold()] is None
+
+    def _keeps_case(self, name: str, kind: Kind) -> bool:
+        if self._options.keep_case:
+            return True
+        if kind is not Kind.CATEGORY:
+            return False
+        if any(map(_is_categorical, self._declared(name))):
+            return True
+        if known := self._known.get(name.casefold()):
+            return differ_in_case(known)
+        # Where case is all that varies, it is the meaning. Unsampled rows may vary in it too.
+        sample = self._pooled(name)
+        marks = self._marks.of(name, MISSING)
+        spellings = [*sample.counts, *(mark for mark in sample.marked if mark.lower() not in marks)]
+        if len(set(map(str.lower, spellings))) != 1:
+            return False
+        return len(spellings) > 1 or not all(part.sampled_whole for part in self._parts)
+
+    def _plan_part(
+        self, part: Part, samples: dict[str, ColumnSample], kinds: dict[str, Kind], cased: set[str]
+    ) -> Plan:
         numeric = [name for name in kinds if kinds[name] is Kind.NUMBER and name in samples]
-        shown = {name: _shown_decimal(samples[name]) for name in numeric}
-        marks = Counter(mark for mark in shown.values() if mark)
-        usual = marks.most_common(1)[0][0] if len(marks) == 1 else part.decimal
+        shown = {mark for name in numeric if (mark := samples[name].decimal)}
+        usual = min(shown) if len(shown) == 1 else part.decimal
         plan = {}
         for name, kind in kinds.items():
-            column = Column(kind, self._number_marks, self._codes)
-            if name in shown:
-                decimal = self._options.decimal or shown[name] or usual
-                column = self._number(name, replace(column, decimal=decimal), samples[name], marks)
+            column = ColumnPlan(
+                kind,
+                self._marks.of(name, MISSING_NUMBER),
+                self._marks.given(name),
+                self._options.decimal or ".",
+                keep_case=name in cased,
+            )
+            if kind is Kind.NUMBER and name in samples:
+                decimal = self._options.decimal or samples[name].decimal or usual
+                column = replace(column, decimal=decimal)
+                column = self._number(name, column, samples[name], bool(shown))
             elif kind in (Kind.CATEGORY, Kind.KEY):
-                column = replace(column, marks=self._category_marks(name, samples.get(name)))
+                column = replace(column, marks=self._category_marks(name, part, samples.get(name)))
             plan[name] = column
         return plan
 
-    def _number(self, name: str, column: Column, sample: Sample, shown: Counter[str]) -> Column:
+    def _number(
+        self, name: str, column: ColumnPlan, sample: ColumnSample, decimal_shown: bool
+    ) -> ColumnPlan:
         code = sample.missing_code()
-        if code and code not in self._codes and str(code) not in self._options.not_missing:
-            self._guesses[_CODE_HINT.format(code=code)][name] = None
+        given = [own.number for own in column.codes]
+        if code and code not in given and str(code) not in self._marks.kept(name):
+            self._note(guesses.code_kept(code), name)
         if sample.plain and sample.whole:
             return replace(column, parse_as=pl.Int64)
         if sample.plain and column.decimal == ".":
             return replace(column, parse_as=pl.Float64)
         if sample.unit:
-            self._guesses["unit"][name] = None
+            self._note(guesses.UNIT, name)
         if self._options.decimal is None and not sample.whole:
+            commas = any("," in cell for cell in sample.amounts)
             if column.decimal == ",":
-                self._guesses["comma"][name] = None
-            elif column.decimal and not shown and any("," in cell for cell in sample.amounts):
-                self._guesses["thousands"][name] = None
+                self._note(guesses.DECIMAL_COMMA, name)
+            elif column.decimal and commas and not decimal_shown:
+                self._note(guesses.THOUSANDS, name)
         return replace(column, unit=sample.unit)
 
-    def _category_marks(self, name: str, sample: Sample | None) -> frozenset[str]:
+    def _category_marks(self, name: str, part: Part, sample: ColumnSample | None) -> frozenset[str]:
+        if name in part.types and _is_categorical(part.types[name]):
+            return self._marks.of(name, frozenset({""}))
         categories = {value.lower() for value in self._known.get(name.casefold()) or ()}
-        marks = self._text_marks - (categories - self._given)
-        if sample is None:
-            return marks
-        guessed = marks - self._given
-        two_letters = len(sample.counts) > 1 and all(map(_is_two_capitals, sample.counts))
-        if two_letters and "NA" in sample.marked and "na" in guessed:
-            self._guesses["NA"][name] = None
-            marks -= {"na"}
-        if any(mark.lower() in marks & guessed for mark in sample.marked):
-            self._guesses["marks"][name] = None
-        return marks
+        usual = MISSING - categories if categories else MISSING
+        if sample and "NA" in sample.marked and _are_two_letter_codes(sample):
+            without_na = self._marks.of(name, usual - {"na"})
+            if without_na != self._marks.of(name, usual):
+                self._note(guesses.NA_KEPT, name)
+            return without_na
+        return self._marks.of(name, usual)
 
 
-def _is_two_capitals(cell: str) -> bool:
-    return bool(re.fullmatch("[A-Z]{2}", cell))
+def _is_categorical(dtype: pl.DataType) -> bool:
+    return dtype in (pl.Categorical, pl.Enum)
 
 
-def _shown_decimal(sample: Sample) -> str | None:
-    """Return the decimal mark that most of a column's unambiguous numbers have."""
-    if sample.whole:
-        return None
-    if sample.plain:
-        amounts: Iterable = filter(None, map(parse_amount, sample.counts))
-        return "." if any(len(amount.values) == 1 for amount in amounts) else None
-    votes = Counter(
-        mark for a in sample.amounts.values() if len(a.values) == 1 for mark in a.values
-    )
-    return votes.most_common(1)[0][0] if votes else None
-
-
-def _numeric_codes(options: ReadOptions) -> tuple[float, ...]:
-    amounts = [amount for code in options.missing if (amount := parse_amount(code))]
-    return tuple(
-        amount.values.get(options.decimal or ".", next(iter(amount.values.values())))
-        for amount in amounts
-        if not amount.unit
-    )
+def _are_two_letter_codes(sample: ColumnSample) -> bool:
+    return len(sample.counts) > 1 and all(re.fullmatch("[A-Z]{2}", cell) for cell in sample.counts)
 
 
 def check_same_columns(parts: Sequence[Part]) -> None:

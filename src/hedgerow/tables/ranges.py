@@ -17,14 +17,26 @@ from hedgerow.tables import limits
 from hedgerow.tables.dialect import records, split_lines
 from hedgerow.tables.files import File
 from hedgerow.tables.parts import Block, Wanted
+from hedgerow.tables.strays import EXAMPLES, Oddity, Stray
 from hedgerow.tables.text import decode, line_too_long
 
 ShortRows = Literal["report", "refuse", "allow"]
 
+# About 10 MB of Python strings.
 _BATCH_CELLS = 200_000
+# A range that starts within so many lines is all but the whole file.
 _SKIPPED_LINES = 10
 _FILE_ENDS = (b"", b"\n", b"\r\n")
 _ZLIB = (b"x^", b"x\x01", b"x\xda")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextBlock(Block):
+    """Rows of a text file, which know their lines."""
+
+    lines: Callable[[int], range]
+    """The lines that a row of the frame takes up."""
+    odd_rows: list[Stray]
 
 
 @dataclass(frozen=True)
@@ -43,38 +55,53 @@ class TextRange:
     short_rows: ShortRows = "report"
     quotes_after_blanks: bool = False
 
-    def cut(self, length: int) -> list["TextRange"]:
+    def cut(self, length: int) -> Iterator["TextRange"]:
         """Cut into ranges of about `length` bytes."""
-        pieces = []
         start, line = self.start, self.first_line
         while self.end - start > length:
             data = self._first_records(start, length, line)
-            pieces.append(replace(self, start=start, end=start + len(data), first_line=line))
+            yield replace(self, start=start, end=start + len(data), first_line=line)
             start, line = start + len(data), line + _count(data, "\n")
         if start < self.end:
-            pieces.append(replace(self, start=start, first_line=line))
-        return pieces
+            yield replace(self, start=start, first_line=line)
 
-    def load(self, wanted: Wanted) -> Block:
+    def load(self, wanted: Wanted) -> TextBlock:
         data = cache(lambda: self.file.read(self.start, self.end - self.start))
         with self.file.unchanged():
             frame = self._parse_quickly(data, wanted)
         short_lines: list[int] = []
         if frame is None or self._may_have_short_rows(data, frame):
             frame, short_lines = self._parse_carefully(data())
-        kept = self._data_rows(frame)
+        blank, names_again = self._other_rows(frame)
+        kept = ~(blank | names_again)
 
         @cache
-        def lines() -> pl.Series:
-            spans = pl.repeat(1, frame.height, dtype=pl.Int64, eager=True)
+        def starts() -> np.ndarray:
+            """The first line of each record, and the line after the last."""
+            spans = np.ones(frame.height, np.int64)
             for breaks in _occurrences(frame, "\n"):
-                spans += breaks
-            starts = spans.cum_sum() - spans + self.first_line
-            return starts if kept is None else starts.filter(kept)
+                spans += breaks.to_numpy()
+            return np.append(0, spans.cumsum()) + self.first_line
 
+        kept_records = cache(kept.arg_true)
+
+        def lines(row: int) -> range:
+            record = kept_records()[row]
+            return range(starts()[record], starts()[record + 1])
+
+        repeats = [starts()[record] for record in names_again.arg_true()]
+        odd = {Oddity.SHORT_ROW: short_lines, Oddity.NAMES_AGAIN: repeats}
         rows = frame[list(wanted)] if len(wanted) < frame.width else frame
-        rows = rows if kept is None else rows.filter(kept)
-        return Block(rows, lambda row: f"{self.unit} {lines()[row]}", short_lines)
+        return TextBlock(
+            rows if kept.all() else rows.filter(kept),
+            lambda row: f"{self.unit} {lines(row).start}",
+            lines=lines,
+            odd_rows=[self._stray(oddity, found) for oddity, found in odd.items() if found],
+        )
+
+    def _stray(self, oddity: Oddity, lines: Sequence[int]) -> Stray:
+        examples = tuple(f"{self.unit} {line}" for line in lines[:EXAMPLES])
+        return Stray(oddity, self.file.name, None, len(lines), examples)
 
     def _first_records(self, start: int, length: int, line: int) -> bytes:
         while True:
@@ -155,8 +182,8 @@ class TextRange:
                 cells = cells[:width] + [""] * (width - len(cells))
             yield cells
 
-    def _data_rows(self, frame: pl.DataFrame) -> pl.Series | None:
-        """Mark the rows that are neither blank nor the header again. None stands for all."""
+    def _other_rows(self, frame: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        """Mark the rows that are blank, and those that repeat the header."""
         columns = sorted(frame, key=lambda column: (column.dtype == pl.String, column.null_count()))
         blank = pl.repeat(True, frame.height, eager=True)
         header = blank if frame.width > 1 else ~blank
@@ -167,14 +194,14 @@ class TextRange:
             else:
                 blank, header = blank & column.alias("").is_null(), header & False
             if not (blank.any() or header.any()):
-                return None
-        return ~(blank | header)
+                break
+        return blank, header
 
     def _wrong_width(self, line: int, cells: int) -> HedgerowError:
         return HedgerowError(
             f"{self.unit.capitalize()} {line} of {self.file.name} has {cells} cells, but the table "
             f"has {len(self.columns)} columns. Give every column a name and a cell, and put quotes "
-            "around cells that hold the separator, or set --separator or --header."
+            "around cells that hold the separator, or set `separator` or `header`."
         )
 
 

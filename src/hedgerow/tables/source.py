@@ -11,13 +11,17 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.cells import as_text
-from hedgerow.tables.cells import AmbiguousNumber, Kind
+from hedgerow.tables import strays as notes
+from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
 from hedgerow.tables.files import Scratch
+from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Block, Part, Piece, cause, no_rows, quoted
 from hedgerow.tables.plan import Known, Plan, Planner, check_same_columns
-from hedgerow.tables.strays import EXAMPLES, Stray, Strays, describe
+from hedgerow.tables.ranges import TextBlock
+from hedgerow.tables.strays import EXAMPLES, Oddity, Stray, Strays, Tidying
 
+# With fewer rows, starting threads takes longer than converting the columns in turn.
 _THREADED_ROWS = 200_000
 
 
@@ -39,35 +43,42 @@ class Shard:
         else:
             with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
                 converted = list(pool.map(convert, self.plan))
-        strays = [stray for _, stray in converted if stray]
-        if block.short_lines:
-            examples = tuple(f"line {line}" for line in block.short_lines[:EXAMPLES])
-            strays.append(Stray(self.table, None, len(block.short_lines), examples))
+        strays = [stray for _, found in converted for stray in found]
+        if isinstance(block, TextBlock):
+            strays += block.odd_rows
         return pl.DataFrame([values for values, _ in converted]), tuple(strays)
 
     def only(self, columns: Sequence[str]) -> "Shard":
         """Return the same rows with fewer columns."""
         return replace(self, plan={name: self.plan[name] for name in columns})
 
-    def _convert(self, block: Block, name: str) -> tuple[pl.Series, Stray | None]:
+    def _convert(self, block: Block, name: str) -> tuple[pl.Series, Strays]:
         # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
         cells = block.frame.get_column(name).alias("")
+        plan = self.plan[name]
         try:
-            values, misfits = self.plan[name].convert(cells)
+            values, found = plan.convert(cells)
         except AmbiguousNumber as error:
             raise self._ambiguous(block, name, cells, str(error)) from None
-        if misfits is None or (rows := misfits.arg_true()).is_empty():
-            return values.alias(name), None
-        first = rows.head(EXAMPLES)
-        found = zip(first, as_text(cells.gather(first)), strict=True)
-        examples = tuple(f"{quoted(text.strip())} on {block.place(row)}" for row, text in found)
-        return values.alias(name), Stray(self.table, name, len(rows), examples)
+        strays: list[Stray | Tidying] = []
+        if plan.codes or found.missing or found.spellings is not None:
+            strays.append(Tidying.of(name, plan, found))
+        for oddity, mask in ((Oddity.STRAY_CELL, found.strays), (Oddity.BOUND, found.bounds)):
+            if mask is not None and mask.any():
+                rows = mask.arg_true()
+                first = rows.head(EXAMPLES)
+                examples = tuple(
+                    f"{quoted(text.strip())} on {block.place(row)}"
+                    for row, text in zip(first, as_text(cells.gather(first)), strict=True)
+                )
+                strays.append(Stray(oddity, self.table, name, len(rows), examples))
+        return values.alias(name), tuple(strays)
 
     def _ambiguous(self, block: Block, name: str, cells: pl.Series, text: str) -> HedgerowError:
         row = (as_text(cells).str.strip_chars() == text).arg_true()[0]
         return HedgerowError(
             f"{quoted(text)} in column {name!r}, {block.place(row)} of {self.table}, may "
-            "have a decimal mark or a thousands mark. Give --decimal point or --decimal comma."
+            'have a decimal mark or a thousands mark. Give `decimal="point"` or `decimal="comma"`.'
         )
 
 
@@ -88,7 +99,11 @@ class Source:
         if not self.parts:
             raise no_rows(self._name)
         check_same_columns(self.parts)
-        self._plans = Planner(self.parts, options, known).plan(notices)
+        marks = Marks(options, self.parts[0].columns)
+        self._plans = Planner(self.parts, options, marks, known).plan(notices)
+        self._misspelt = marks.misspelt(known)
+        self._known = known
+        notices += self._misspelt.values()
         if not self._plans[0]:
             raise no_rows(self._name)
         self._scratch = scratch
@@ -99,7 +114,7 @@ class Source:
             for name, column in self._plans[0].items()
             if column.kind is Kind.DATE or (column.kind is Kind.OTHER and name in temporal)
         )
-        self.cased = frozenset(self.columns if options.keep_case else ())
+        self.cased = frozenset(name for name, column in self._plans[0].items() if column.keep_case)
         """The columns in which categories that differ only in letter case stay apart."""
         self.heights = [0] * len(self.parts)
         """The rows of each part, once the whole table has been read."""
@@ -108,7 +123,7 @@ class Source:
         self.notices = notices
 
     def read(self) -> pl.DataFrame:
-        """Return the whole table, and add notices about stray cells."""
+        """Return the whole table, and add notices about what the cells held."""
         shards = self._cut(None)
         frames, strays = zip(*(shard.read() for shard in shards), strict=True)
         self.heights = [0] * len(self.parts)
@@ -126,7 +141,16 @@ class Source:
 
     def note_strays(self, strays: list[Strays]) -> None:
         """Add the notices that `read` would, given what each shard reported, in order."""
-        self.notices += [n for n in describe(strays, self.columns) if n not in self.notices]
+        found = [one for shard in strays for one in shard]
+        tidyings = [one for one in found if isinstance(one, Tidying)]
+        notices = notes.describe_marks(tidyings, self.columns)
+        if not self._known:  # Otherwise the codes are remembered, and a batch may lack them.
+            notices += notes.describe_unmatched(tidyings, self._misspelt)
+        if merged := notes.merged_columns(tidyings):
+            notices.append(notes.merge_notice(name for name in self.columns if name in merged))
+        odd = [one for one in found if isinstance(one, Stray)]
+        notices += notes.describe_strays(odd, self.columns)
+        self.notices += [notice for notice in notices if notice not in self.notices]
 
     def close(self) -> None:
         self._scratch.close()
@@ -154,7 +178,7 @@ class Source:
             ) from None
         # Each part chose its own spelling of a category.
         for name, column in self._plans[0].items():
-            if column.kind is Kind.CATEGORY:
-                cells = column.respell(frame.get_column(name).alias(""))
+            if column.kind is Kind.CATEGORY and not column.keep_case:
+                cells, _ = ColumnPlan(Kind.CATEGORY).convert(frame.get_column(name).alias(""))
                 frame.replace_column(frame.get_column_index(name), cells.alias(name))
         return frame

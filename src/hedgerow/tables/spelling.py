@@ -15,6 +15,16 @@ INFINITE = frozenset(sign + word for sign in ("", "+", "-") for word in ("inf", 
 REMARKS = ("#", "//", "```")
 TRUTHS = {"true": True, "false": False}
 
+# Patterns in lower case that both Python and polars take.
+SUM_WORD = (
+    "(?:grand |sub[- ]?|sous[- ]|del)?tota(?:l|ls|le|les|ux|al|lt)|(?:sub|eind)?totaal"
+    "|sum|summa|suma|soma|somme|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt"
+    "|razem|celkem|toplam|yhteensä|összesen|итого?|всего|[小合总總]计|[小合総總]計|[소합총]계"
+)
+MEAN_WORD = "average|mean|avg|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde|平均"
+# A spreadsheet's own subtotals are called "North Result" in some languages.
+TOTAL_WORD = f"{SUM_WORD}|{MEAN_WORD}|all|overall|result|(?:gesamt|teil)?ergebnis"
+
 _CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł|Kč"
 _UNIT = r"[%‰]|°[CF]?|[kmc]?m|[km]?g|lbs?|oz|ft|m?[lL]|m?s|min|h|[kMGT]B|k?Wh?|mph|km/h|[hk]Pa"
 CURRENCY = re.compile(_CURRENCY)
@@ -32,6 +42,21 @@ _DIGITS = {
     )
     for mark, group, lakhs in [(".", ",", "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"), (",", ".", "")]
 }
+_BEFORE_BOUND = (
+    r"[<>]=?|=[<>]|[≤≥≦≧⩽⩾\uff1c\uff1e]|under|over|below|above|at least|at most|up to"
+    r"|(?:less|fewer|more|greater|older|younger) than"
+)
+_AFTER_BOUND = (
+    r"\+|plus|(?:or|and|&) (?:more|less|fewer|over|under|above|below|up|older|younger|higher|lower"
+    r"|greater)"
+)
+_BOUND = re.compile(
+    rf"(?:{_BEFORE_BOUND}) *(.+)|(.*?[0-9].*?) *(?:{_AFTER_BOUND})((?: +[^\W\d]+)?)", re.I
+)
+# Longer cells are prose, and trying the pattern on them is slow.
+_LONGEST_BOUND = 40
+_YEARS = ("year", "years", "yrs")
+RANGE = re.compile(r"[0-9]\S* ?(?:[-\u2013\u2014]|to) ?\D?[0-9]")
 _SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
 _UNGROUPED = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
@@ -88,11 +113,31 @@ def parse_amount(text: str) -> Amount | None:
     return Amount(values, before + after + word) if values else None
 
 
+def bound_fits(bound: Amount, unit: str) -> bool:
+    """Whether a bound is in a column's unit. Among bare numbers, "65+ years" and "$100+" are."""
+    if bound.unit in ("", unit):
+        return True
+    return not unit and (bound.unit.lower() in _YEARS or bool(CURRENCY.fullmatch(bound.unit)))
+
+
+def amount_in(text: str) -> float | None:
+    """Return a cell's number where the decimal mark is not yet known: the smaller that fits."""
+    amount = parse_amount(text)
+    return min(amount.values.values(), key=abs) if amount else None
+
+
+def parse_bound(text: str) -> Amount | None:
+    """Read the limit in "65+", "<0.5", "under 18", "10+ years", "90 or more" and the like."""
+    match = _BOUND.fullmatch(text) if len(text) <= _LONGEST_BOUND else None
+    return parse_amount("".join(match.groups(""))) if match else None
+
+
 def write_cell(value: object, decimal: str | None = None) -> str:
     """Return a typed value as one line of text that reads back as the same value."""
     if isinstance(value, float | Decimal):
         text = str(value).removesuffix(".0")
         # Unlike 9.471, 9.4710 cannot be taken for thousands.
-        text += "0" * (text[-4:-3] == "." and text[-3:].isdigit())
+        if text[-4:-3] == "." and text[-3:].isdigit():
+            text += "0"
         return text.replace(".", decimal or ".")
     return "" if value is None else " ".join(str(value).splitlines())

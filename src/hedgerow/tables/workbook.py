@@ -1,7 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
-from typing import Any
+from typing import IO, Any
+from xml.etree import ElementTree
 
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.tables.delimited import open_grid
@@ -14,9 +15,11 @@ from hedgerow.tables.text import check_unpacked_size
 Grid = list[list[Any]]
 Merge = tuple[tuple[int, int], tuple[int, int]]
 
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
 
 def open_workbook(file: File, options: ReadOptions, scratch: Scratch, notices: list[str]) -> Part:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
     with file.unchanged(), file.path.open("rb") as stream:
         try:
@@ -26,15 +29,20 @@ def open_workbook(file: File, options: ReadOptions, scratch: Scratch, notices: l
             stream.seek(0)
             with CalamineWorkbook.from_filelike(stream) as book:
                 sheet = _choose_sheet(book, file.name, options.sheet, notices)
-                grid, merges = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
-        except (CalamineError, zipfile.BadZipFile) as error:
+                grid = sheet.to_python(skip_empty_area=False)
+            try:
+                merges = sheet.merged_cell_ranges
+            except MergedCellsNotSupported:
+                with zipfile.ZipFile(stream).open("content.xml") as content:
+                    merges = _opendocument_merges(content, sheet.name)
+        except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError) as error:
             raise HedgerowError(
                 f"Cannot read {file.name} as a workbook: {cause(error)}. Save it again without a "
                 "password or, if it is a zip archive, unpack it."
             ) from None
-    _unmerge(grid, merges or [])
+    _unmerge(grid, merges)
     copy = scratch.keep_values(grid, file.name, options.decimal)
-    return open_grid(copy, options, notices, unit="row")
+    return open_grid(copy, options, scratch, notices, unit="row")
 
 
 def _choose_sheet(book: Any, name: str, choice: str | int | None, notices: list[str]) -> Any:
@@ -63,9 +71,34 @@ def _choose_sheet(book: Any, name: str, choice: str | int | None, notices: list[
     if others := [sheet.name for sheet in filled if sheet is not largest]:
         notices.append(
             f"Read {largest.name!r}, the largest sheet of {name}, and not {listed(others)}. "
-            "Use --sheet to change that."
+            "Use `sheet` to change that."
         )
     return largest
+
+
+def _opendocument_merges(content: IO[bytes], title: str) -> list[Merge]:
+    """Return the merged cells of a sheet, which calamine does not read from OpenDocument."""
+
+    def count(element: ElementTree.Element, what: str) -> int:
+        return int(element.get(f"{_TABLE}number-{what}", 1))
+
+    merges: list[Merge] = []
+    top = 0
+    for _, element in ElementTree.iterparse(content):
+        if element.tag == f"{_TABLE}table-row":
+            left = 0
+            for cell in element:
+                rows, columns = count(cell, "rows-spanned"), count(cell, "columns-spanned")
+                if rows > 1 or columns > 1:
+                    merges.append(((top, left), (top + rows - 1, left + columns - 1)))
+                left += count(cell, "columns-repeated")
+            top += count(element, "rows-repeated")
+            element.clear()
+        elif element.tag == f"{_TABLE}table":
+            if element.get(f"{_TABLE}name") == title:
+                break
+            merges, top = [], 0
+    return merges
 
 
 def _unmerge(grid: Grid, merges: list[Merge]) -> None:
