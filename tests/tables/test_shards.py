@@ -12,7 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import Shard, open_source
+from hedgerow.tables import Shard, open_source, spool
 
 
 @pytest.fixture
@@ -24,8 +24,10 @@ def untidy(birds):
     )
 
 
-@pytest.fixture(params=["csv", "gzip", "parquet", "json", "frame", "dask"])
-def table(request, untidy, save, tmp_path):
+@pytest.fixture(params=["csv", "gzip", "parquet", "arrow", "json", "spilt json", "frame", "dask"])
+def table(request, untidy, save, tmp_path, monkeypatch):
+    if request.param == "spilt json":
+        monkeypatch.setattr(spool, "HELD_BYTES", 0)
     if request.param == "dask":
         return pytest.importorskip("dask.dataframe").from_pandas(untidy.to_pandas(), npartitions=5)
     untidy.write_parquet(tmp_path / "t.parquet", row_group_size=50)
@@ -33,6 +35,8 @@ def table(request, untidy, save, tmp_path):
         "csv": save(untidy.write_csv(), "t.csv"),
         "gzip": save(gzip.compress(untidy.write_csv().encode()), "t.gz"),
         "json": save(untidy.write_ndjson(), "t.jsonl"),
+        "spilt json": tmp_path / "t.jsonl",
+        "arrow": save(untidy.write_ipc(None).getvalue(), "t.arrow"),
         "parquet": tmp_path / "t.parquet",
         "frame": untidy,
     }[request.param]

@@ -1,11 +1,9 @@
-"""Frames, arrays, workbooks, ARFF, JSON, databases, and mistakes in naming them."""
+"""Frames, arrays, workbooks, and mistakes in naming them."""
 
 import datetime as dt
 import gzip
-import sqlite3
 import subprocess
 import sys
-import traceback
 from decimal import Decimal
 
 import numpy as np
@@ -18,6 +16,7 @@ from polars.testing import assert_frame_equal
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import ReadOptions, limits, open_source
+from hedgerow.tables.frames import to_polars
 
 
 @pytest.mark.parametrize(
@@ -65,6 +64,66 @@ def test_a_frame_keeps_its_empty_rows_and_is_not_changed(read):
     frame, _ = read(table)
     assert (frame.columns, frame.height) == (["0", "0_2"], 3)
     pd.testing.assert_frame_equal(table, before)
+
+
+def test_order_and_lists_are_kept():
+    levels = ["low", "mid", "high"]
+    table = pd.DataFrame(
+        {
+            "ordered": pd.Categorical(["high", None], levels, ordered=True),
+            "plain": pd.Categorical(["A", "a"]),
+            "items": [["tea", "jam"], np.array(["tea"])],
+            "amounts": [[1], [2.5]],
+        }
+    )
+    expected = [pl.Enum(levels), pl.Categorical, pl.List(pl.String), pl.List(pl.Float64)]
+    for given in (table, pa.table(table), to_polars(table, []), to_polars(table, []).lazy()):
+        with open_source(given) as source:
+            assert list(source.parts[0].types.values()) == expected
+            assert source.read()["amounts"].to_list() == [[1], [2.5]]
+
+
+def test_digits_are_codes_only_where_they_were_all_text(read):
+    table = {"zip": ["10115", "75001", "10115"], "age": [31, "?", 45], "n": [np.int64(1), 2, 3.5]}
+    assert read(table)[0].rows() == [("10115", 31, 1), ("75001", None, 2), ("10115", 45, 3.5)]
+
+
+def test_a_lone_surrogate(read):
+    cells = ["a\ud800", "a\udc00", "é"]
+    columns = {"text\udce9": cells, "mixed": [1, *cells[1:]]}
+    pandas = pd.DataFrame({"text": pd.Series(cells, dtype=object)})
+    for table in (columns, pandas, np.array(cells)):
+        assert read(table)[0].to_series().to_list() == ["a\\ud800", "a\\udc00", "é"]
+
+
+def test_a_named_index_is_data_but_not_a_feature(read):
+    table = pd.DataFrame({"region": ["n", "s"], "sales": [3, 4]}, index=[7, 5])
+    indexed = table.set_index("region", append=True)
+    for given in (table, indexed, table.set_index("region", drop=False), pa.table(table)):
+        assert read(given)[0].to_dict(as_series=False) == table.to_dict("list")
+    assert to_polars(indexed, []).columns == ["sales"]
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"),
+    [
+        (b"$FL2@(#) IBM SPSS STATISTICS", "SPSS"),
+        (b"$FL3@(#) IBM SPSS STATISTICS", "SPSS"),
+        (bytes(12) + b"\xc2\xea\x81\x60\xb3\x14\x11\xcf", "SAS"),
+        (b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4"), "R data"),
+    ],
+)
+def test_other_formats_are_named(start, kind, save, read):
+    with pytest.raises(HedgerowError, match=f"is an? {kind} file"):
+        read(save(start))
+
+
+@pytest.mark.parametrize("version", [114, 117, 118])
+def test_stata_is_named(version, tmp_path, read):
+    pd.DataFrame({"a": [1]}).to_stata(tmp_path / "survey.dta", version=version)
+    with pytest.raises(HedgerowError, match=r"Stata file.*pandas\.read_stata"):
+        read(tmp_path)
 
 
 def test_arrays(read):
@@ -118,58 +177,12 @@ def test_merged_cells(workbook, read):
     assert frame.rows() == [("north", 1, 2), ("north", 3, None)]
 
 
-def test_keel_and_sparse_rows(save, read):
-    head = "@relation r\n@attribute a real[0, 9]\n@attribute b{0, 1}\n@inputs a\n@data\n"
-    frame, _ = read(save(head + "1.5, 1\n<null>,0\n% note\n{1 1}\n{0 2}\n"))
-    assert frame.rows() == [(1.5, "1"), (None, "0"), (0, "1"), (2, "0")]
-    with pytest.raises(HedgerowError, match="Line 7 "):
-        read(save(head + "1,1\n1,1,1\n"))
-
-
-def test_json_lines(save, read):
-    frame, _ = read(save('// note\n{"a": {"b": 1}}\n\n{"c": true, "a": {"b": "2"}}\n'))
-    assert frame.to_dicts() == [{"a.b": 1, "c": None}, {"a.b": 2, "c": True}]
-    with pytest.raises(HedgerowError, match=r"Line 2 .* not valid JSON"):
-        read(save('{"a": 1}\n{"a": \n'))
-
-
 def test_files_must_share_their_columns(save, read):
     first, empty = save("a,b\n1,x\n2,x\n", "1.csv"), save("a,b\n", "2.csv")
     assert read([first, empty, save("b,a\nX,3\n", "3.csv")])[0]["b"].to_list() == ["x"] * 3
     assert read(first.with_name("?.csv"))[0].height == 3
     with pytest.raises(HedgerowError, match="only one of them has 'b', 'c'"):
         read([first, save("a,c\n1,2\n", "4.csv")])
-
-
-@pytest.mark.parametrize(
-    "url",
-    [
-        "nosuchdialect://ann:hunter2@/db",
-        "sqlite://ann:hunter2@/db?uri=true",
-        "nosuchdialect://ann:x@hunter2@/db",
-        "nosuchdialect://ann:hunter2",
-        "nosuchdialect:/ann:hunter2@/db",
-        "sqlite:///:memory:?uri=true&timeout=hunter2&password=hunter2",
-    ],
-)
-def test_passwords_stay_out_of_errors(url, read):
-    with pytest.raises(HedgerowError) as caught:
-        read(url, query="SELECT 1")
-    assert "hunter2" not in "".join(traceback.format_exception(caught.value))
-
-
-def test_database_mistakes(tmp_path, read):
-    connection = sqlite3.connect(":memory:")
-    with pytest.raises(HedgerowError, match="--query"):
-        read(connection)
-    with pytest.raises(HedgerowError, match="no such table"):
-        read(connection, query="SELECT * FROM sales")
-    with pytest.raises(HedgerowError, match="no rows"):
-        read(connection, query="SELECT 1 WHERE 0")
-    connection.close()
-    with pytest.raises(HedgerowError, match="no SQLite file"):
-        read(f"sqlite:///{tmp_path}/typo.db", query="SELECT 1")
-    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -208,7 +221,7 @@ def test_things_that_are_not_tables(table, message, read):
     ],
 )
 def test_bad_options_are_named(options):
-    with pytest.raises(HedgerowError, match=f"--{next(iter(options))}"):
+    with pytest.raises(HedgerowError, match=f"(--|`){next(iter(options))}"):
         ReadOptions(**options)
 
 

@@ -1,6 +1,7 @@
 """Files that must stay unchanged between passes, and temporary copies of what cannot be re-read."""
 
 import csv
+import os
 import shutil
 import tempfile
 import weakref
@@ -67,6 +68,11 @@ def reading(name: str) -> Iterator[None]:
         ) from None
 
 
+def shown(path: Path | str) -> str:
+    """Return a path as text that can be printed and saved, whatever bytes it is made of."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def chunks(stream: IO[Any]) -> Iterator[Any]:
     while chunk := stream.read(CHUNK_BYTES):
         yield chunk
@@ -99,7 +105,7 @@ class Scratch:
         return File.at(path, name)
 
     def keep_rows(self, rows: Iterable[Sequence[object]], name: str) -> File:
-        """Write rows as standard CSV, the form in which all other text formats are read."""
+        """Write rows as standard CSV, the form in which other grids of text are read."""
         with (
             self.new_path(name) as path,
             path.open("w", encoding="utf-8", errors="replace", newline="") as stream,

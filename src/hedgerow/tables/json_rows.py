@@ -1,114 +1,146 @@
 """JSON Lines, and a JSON array of objects."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables.delimited import open_records
+from hedgerow.tables import limits
+from hedgerow.tables.arrow import POLARS_ERRORS
 from hedgerow.tables.files import File, Scratch
-from hedgerow.tables.parts import Part, name_columns, no_rows
-from hedgerow.tables.spelling import REMARKS, write_cell
-from hedgerow.tables.text import decode, lines_of
+from hedgerow.tables.parts import Part, check_width, encodable
+from hedgerow.tables.spelling import REMARKS
+from hedgerow.tables.spool import BATCH_CELLS, spool
+from hedgerow.tables.text import decode, line_too_long
+from hedgerow.tables.values import from_values
+
+Columns = dict[str, pl.Series]
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s|(?:#|//|```)[^\n]*+)*+(\[\s*)?\{\s*["}]')
-_RUN_CELLS = 200_000
-_FEW_LINES = 100
+_START_BYTES = 4096
+# The first run is short, so that a file with new keys on every line is refused before it is costly.
+_FIRST_RUN_BYTES, _MOST_RUN_BYTES = 1 << 15, 4 << 20
 
 
 def is_json(file: File) -> bool:
-    return bool(_START.match(file.read(0, 4096)))
+    return bool(_START.match(file.read(0, _START_BYTES)))
 
 
-def open_json(file: File, decimal: str | None, scratch: Scratch, notices: list[str]) -> Part:
-    start, keys = _START.match(file.read(0, 4096)), dict[str, None]()
-    if start and start[1]:
-        text = decode(file.read(0, file.size), file.name, 1).lstrip("\ufeff")
-        unit, objects = "record", enumerate(_parse(text, file.name, 1), 1)
-        copy = scratch.keep_values(_rows(objects, keys, file.name, unit), file.name, decimal)
-    else:
-        unit, copy = "line", scratch.keep_bytes(_as_csv(file, keys, decimal), file.name)
-    if not keys:
-        raise no_rows(file.name)
-    return open_records(copy, name_columns(keys, file.name, notices), unit)
+def open_json(file: File, scratch: Scratch, notices: list[str]) -> Part:
+    start = _START.match(file.read(0, _START_BYTES))
+    batches = _array(file, start.start(1)) if start and start[1] else _lines(file)
+    part = spool(batches, file.name, scratch, notices)
+    # A null in place of a nested object is not a column of its own.
+    parents = {name[: dot.start()] for name in part.columns for dot in re.finditer(r"\.", name)}
+    nulls = {name for name in parents if part.types.get(name) == pl.Null}
+    return replace(part, columns=[name for name in part.columns if name not in nulls])
 
 
-def _as_csv(file: File, keys: dict[str, None], decimal: str | None) -> Iterator[bytes]:
-    """Convert runs of lines: by polars where they are plain, and otherwise one line at a time."""
-    lines, first = lines_of(file), 1
-    # The first line names the columns, and runs then double so that long lines stay few.
-    while run := list(islice(lines, min(first, max(_RUN_CELLS // max(len(keys), 1), 1)))):
-        if decimal is None and len(run) > _FEW_LINES and (frame := _plain(run, keys)) is not None:
-            yield frame.write_csv(include_header=False).encode()
-        else:
-            objects = (
-                (number, _parse(line, file.name, number) if _is_data(line) else {})
-                for number, line in enumerate(run, first)
-            )
-            rows, text = _rows(objects, keys, file.name, "line"), io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows(
-                [write_cell(cell, decimal) for cell in row] for row in rows
-            )
-            yield text.getvalue().encode(errors="replace")
-        first += len(run)
+def _array(file: File, start: int) -> Iterator[Columns]:
+    first_line = 1 + file.read(0, start).count(b"\n")
+    text = decode(file.read(start, file.size), file.name, first_line)
+    records = _parse(text.rstrip("`\x1a \r\n"), file.name, first_line)
+    return _from_records(enumerate(records, 1), file.name, "Record")
 
 
-def _is_data(line: str) -> bool:
-    return bool(line.strip()) and not line.lstrip().startswith(REMARKS)
+def _lines(file: File) -> Iterator[Columns]:
+    """Read runs of lines: by polars where they are plain, and otherwise one line at a time."""
+    first_line, length = 1, _FIRST_RUN_BYTES
+    with file.unchanged(), file.path.open("rb") as stream:
+        while run := stream.read(length):
+            rest = stream.readline(limits.MAX_LINE_BYTES)
+            if len(rest) == limits.MAX_LINE_BYTES:
+                raise line_too_long(file.name, first_line + run.count(b"\n"))
+            run += rest
+            if columns := _plain(run):
+                yield columns
+            else:
+                yield from _from_records(_records(run, file.name, first_line), file.name, "Line")
+            first_line += run.count(b"\n")
+            length = min(2 * length, _MOST_RUN_BYTES)
 
 
-def _plain(run: list[str], keys: dict[str, None]) -> pl.DataFrame | None:
-    """Return the lines as a frame if each is an object of known keys and simple values."""
+def _plain(run: bytes) -> Columns | None:
+    """Return polars' reading of the lines, unless it may have changed a value to make it fit."""
     try:
-        frame = pl.read_ndjson("\n".join(run).encode(), infer_schema_length=None)
-    except pl.exceptions.PolarsError:
+        frame = pl.read_ndjson(run, infer_schema_length=None)
+    except POLARS_ERRORS:
         return None
-    if frame.height != len(run) or frame.columns != list(keys):
-        return None
-    for at, cells in enumerate(frame):
-        if cells.dtype == pl.Float64 and (cells.abs() < 1e15).all():
-            text = cells.cast(pl.String).str.strip_suffix(".0")
-            frame.replace_column(at, text.str.replace(r"(\.\d{3})$", "${1}0"))  # as write_cell does
-        elif cells.dtype not in (pl.Int64, pl.Boolean, pl.Null) and (
-            cells.dtype != pl.String or cells.str.contains(r"[\r\n]|^\{").any()
-        ):
+    columns: Columns = {}
+    for name, key, cells in _leaves(frame):
+        if name in columns or cells.dtype == pl.Int128:
             return None
-    return frame
+        if cells.dtype == pl.String and _was_not_all_text(cells, key, run):
+            return None
+        columns[name] = cells
+    return columns
+
+
+def _leaves(columns: Iterable[pl.Series], prefix: str = "") -> Iterator[tuple[str, str, pl.Series]]:
+    """Yield the full name, the last key and the cells of each column that is not an object."""
+    for column in columns:
+        cells = column.alias("")
+        if cells.dtype == pl.Struct:
+            yield from _leaves(cells.struct.unnest(), f"{prefix}{column.name}.")
+        else:
+            yield prefix + column.name, column.name, cells
+
+
+def _was_not_all_text(cells: pl.Series, key: str, run: bytes) -> bool:
+    """polars writes a number or an object among texts as text, and a lone surrogate as NUL."""
+    suspects = cells.filter(cells.str.contains(r"^(?:[-+.e\d]+$|true$|false$|\{)|\x00"))
+    if suspects.is_empty():
+        return False
+    if suspects.str.contains("\0", literal=True).any() or not re.fullmatch(r"[\w .-]*", key, re.A):
+        return True
+    return bool(re.search(rf'"{re.escape(key)}"\s*+:\s*+[^"n]'.encode(), run))
+
+
+def _records(run: bytes, name: str, first_line: int) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(decode(run, name, first_line).split("\n"), first_line):
+        line = line.strip("\ufeff\x1a \t\r")
+        if line and not line.startswith(REMARKS):
+            yield number, _parse(line, name, number)
 
 
 def _parse(text: str, name: str, first_line: int) -> Any:
     try:
-        return json.loads(text, parse_int=str)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise HedgerowError(
             f"Line {first_line + error.lineno - 1} of {name} is not valid JSON: {error.msg}. "
             "Write one whole object on each line, or one array of objects."
         ) from None
-    except RecursionError:
-        raise HedgerowError(f"{name} is nested too deeply to be a table. Flatten it.") from None
+    except (RecursionError, ValueError):
+        raise HedgerowError(
+            f"{name} is nested too deeply, or holds too long a number, to be a table. Simplify it."
+        ) from None
 
 
-def _rows(
-    objects: Iterable[tuple[int, Any]], keys: dict[str, None], name: str, unit: str
-) -> Iterator[list]:
-    """Yield each object's values, adding to `keys` as new ones appear."""
-    for number, record in objects:
+def _from_records(records: Iterable[tuple[int, Any]], name: str, unit: str) -> Iterator[Columns]:
+    rows: list[dict[str, object]] = []
+    keys: dict[str, object] = {}
+    for number, record in records:
         if not isinstance(record, dict):
             raise HedgerowError(
-                f"{unit.capitalize()} {number} of {name} is not a JSON object. "
+                f"{unit} {number} of {name} is not a JSON object. "
                 'Write each row as {"column": value, ...}.'
             )
-        cells = dict(_flatten(record))
-        if not cells.keys() <= keys.keys():
-            keys.update(dict.fromkeys(cells))
-            name_columns(keys, name, [])  # Refuses as soon as there are too many.
-        yield [cells.get(key) for key in keys]
+        rows.append(dict(_flatten(record)) if dict in map(type, record.values()) else record)
+        keys.update(rows[-1])
+        check_width(len(keys), name)
+        if len(rows) * len(keys) >= BATCH_CELLS:
+            yield _columns(rows, keys)
+            rows = []
+    yield _columns(rows, keys)
+
+
+def _columns(rows: list[dict[str, object]], keys: Iterable[str]) -> Columns:
+    return {encodable(key): from_values([row.get(key) for row in rows]) for key in keys}
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -4,31 +4,41 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from hedgerow.errors import HedgerowError, unknown
-from hedgerow.tables import arff, database, frames, json_rows, parquet
+from hedgerow.errors import HedgerowError
+from hedgerow.tables import arff, columnar, database, folders, frames, hive, json_rows
+from hedgerow.tables.dask_frames import open_dask
 from hedgerow.tables.delimited import open_delimited
-from hedgerow.tables.files import File, Scratch, chunks, reading
+from hedgerow.tables.files import File, Scratch, chunks, reading, shown
 from hedgerow.tables.options import ReadOptions
-from hedgerow.tables.parts import Part, listed
+from hedgerow.tables.parts import Part, encodable
 from hedgerow.tables.plan import Known
 from hedgerow.tables.source import Source
-from hedgerow.tables.text import COMPRESSED_SUFFIXES, as_utf8, unpack
+from hedgerow.tables.text import as_utf8, unpack
 from hedgerow.tables.workbook import open_workbook
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".dat", ".data", ".arff", ".jsonl", ".ndjson"}
-_TABLE_SUFFIXES |= {".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# Often notes or settings, so these count as tables only in a folder that has no others.
-_DOUBTFUL_SUFFIXES = {".txt", ".json"}
+_START_BYTES = 1024
 _MARKUP = re.compile(rb"[^\w<]*<(!doctype|html|\?xml|table)\b", re.I)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Formats that are not read: how each starts, and a function that can convert it.
+_OTHER_FORMATS = {
+    "an SPSS file": (rb"\$FL[23]@\(#\)", "pandas.read_spss"),
+    "an SPSS portable file": (rb".{0,200}SPSS PORT FILE", "pyreadstat.read_por"),
+    "a Stata file": (rb"<stata_dta>|[\x66-\x73][\0-\x02]\x01\0", "pandas.read_stata"),
+    "a SAS file": (rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB", "pandas.read_sas"),
+    "an R data file": (rb"(RD[AXB][23]\n)?X\n\0\0\0", "pyreadr.read_r"),
+    "an HDF5 file": (rb"\x89HDF", "pandas.read_hdf"),
+    "an ORC file": (rb"ORC.{0,8}[\0-\x08]", "pandas.read_orc"),
+    "an Avro file": (rb"Obj\x01", "polars.read_avro"),
+    "an Arrow stream": (rb"\xff{4}..\0\0", "polars.read_ipc_stream"),
+    "a NumPy file": (rb"\x93NUMPY", "numpy.load"),
+}
 
 
 class AllSkipped(Exception):
@@ -50,8 +60,8 @@ def open_source(
     try:
         if not (parts := list(opener.parts(table))):
             raise AllSkipped
-        if options.query and not opener.queried:
-            raise HedgerowError("--query needs a database. Give its URL as the table.")
+        if options.query is not None and not opener.queried:
+            raise HedgerowError("`query` needs a database. Give its URL as the table.")
         return Source(parts, options, opener.paths, opener.scratch, opener.notices, known or {})
     except BaseException:
         opener.scratch.close()
@@ -74,111 +84,91 @@ class _Opener:
                     "A list must hold the paths of one or more files. "
                     "Give values as a dict of columns, a NumPy array or a frame."
                 )
-            for one in table:
-                yield from self.parts(one)
-        elif database.is_database(table):
-            yield self._query(table)
-        elif isinstance(table, str) and table == "-":
+            if paths := list(filter(_is_path, table)):
+                yield from self._paths(paths)
+            yield from (self._part(one) for one in dict.fromkeys(table) if not _is_path(one))
+        elif _is_path(table):
+            yield from self._paths([table])
+        else:
+            yield self._part(table)
+
+    def _part(self, table: Any) -> Part:
+        if database.is_database(table):
+            return self._query(table)
+        if isinstance(table, str):
             if sys.stdin is None or sys.stdin.isatty():
                 raise HedgerowError("Nothing is piped to standard input. Give a file's path.")
-            yield self._stream(getattr(sys.stdin, "buffer", sys.stdin), "standard input")
-        elif isinstance(table, str) and not table:  # Path would take it for the current folder.
+            return self._stream(getattr(sys.stdin, "buffer", sys.stdin), "standard input")
+        if isinstance(table, io.IOBase):
+            return self._stream(table, "the stream")
+        if isinstance(table, pl.LazyFrame):
+            return columnar.open_lazy(table, self.scratch, self.notices)
+        if hasattr(type(table), "map_partitions") and hasattr(type(table), "columns"):
+            return open_dask(table, self.scratch, self.notices)
+        return frames.open_frame(table, self.notices)
+
+    def _paths(self, tables: Sequence[Any]) -> Iterator[Part]:
+        if "" in tables:  # Path would take it for the current folder.
             raise HedgerowError("The table's path is empty. Give a file or a folder.")
-        elif isinstance(table, str | os.PathLike):
-            paths = self._expand(Path(os.path.expanduser(table)))  # noqa: PTH111
-            self.paths += filter(Path.is_file, paths)
-            yield from (self._path(path) for path in paths if not self.skip(path))
-        elif isinstance(table, io.IOBase):
-            yield self._stream(table, "the stream")
-        elif isinstance(table, pl.LazyFrame):
-            yield parquet.open_lazy(table, self.scratch, self.notices)
-        elif "dask" in frames.library_of(table) and hasattr(table, "columns"):
-            yield frames.open_dask(table, self.notices)
-        else:
-            yield frames.open_frame(table, self.notices)
-
-    def _expand(self, path: Path) -> list[Path]:
-        with reading(str(path)):
-            if path.is_dir():
-                return self._folder(path)
-            if path.exists():
-                return [path]
-            # Windows shells leave patterns to the program.
-            if matches := sorted(path.parent.glob(path.name.replace("**", "*"))):
-                return matches
-            nearby = [str(other) for other in path.parent.glob("*") if _is_table(other)]
-        shown = re.sub(r":[^:/\\]*@", ":***@", str(path))  # It may be a mistyped database URL.
-        if nearby:
-            raise unknown("file", shown, sorted(nearby))
-        raise HedgerowError(f"There is no file {shown!r}. Check the path.")
-
-    def _folder(self, folder: Path) -> list[Path]:
-        found = [
-            path
-            for path in sorted(folder.rglob("*"))
-            # Hidden files, Spark's markers and Excel's lock files.
-            if not any(step.startswith((".", "_", "~$")) for step in path.relative_to(folder).parts)
-            and path.is_file()
-        ]
-        tables = [path for path in found if _is_table(path)]
-        tables = tables or [path for path in found if _suffix(path) in _DOUBTFUL_SUFFIXES]
-        if not tables:
-            raise HedgerowError(f"There are no tables in the folder {folder}. Name the files.")
-        if others := sorted(set(found) - set(tables)):
-            self.notices.append(
-                f"Left out {listed(path.name for path in others)} in {folder}. "
-                "Name a file to read it."
-            )
-        steps = {step for path in tables for step in path.relative_to(folder).parent.parts}
-        if keys := sorted({step.partition("=")[0] for step in steps if "=" in step}):
-            self.notices.append(
-                f"Folder names in {folder} are not read as columns. "
-                f"Save {listed(keys)} in the files."
-            )
-        return tables
+        given = [Path(os.path.expanduser(table)) for table in tables]  # noqa: PTH111
+        paths = folders.find_files(given, self.notices)
+        self.paths += filter(Path.is_file, paths)
+        keys = hive.keys_of(paths, given)
+        wanted = [path for path in paths if not self.skip(path)]
+        for path in folders.without_copies(wanted, keys, self.notices):
+            yield hive.with_keys(self._path(path), keys[path])
 
     def _path(self, path: Path) -> Part:
-        if not path.is_file():  # A pipe, which can be read only once.
-            with reading(str(path)), path.open("rb") as stream:
-                return self._stream(stream, str(path))
-        return replace(self._file(File.at(path, str(path))), path=path)
+        name = shown(path)
+        # A pipe can be read only once, and polars opens no path that is not UTF-8.
+        if path.is_file() and shown(path.absolute()) == str(path.absolute()):
+            part = self._file(File.at(path, name))
+        else:
+            with reading(name), path.open("rb") as stream:
+                part = self._stream(stream, name)
+        return replace(part, path=path) if path.is_file() else part
 
     def _stream(self, stream: Any, name: str) -> Part:
-        content = (chunk.encode() if isinstance(chunk, str) else chunk for chunk in chunks(stream))
+        content = (encodable(c).encode() if isinstance(c, str) else c for c in chunks(stream))
         return self._file(self.scratch.keep_bytes(content, name))
 
     def _file(self, file: File) -> Part:
         """Go by content, because names are often wrong and standard input has none."""
         file = unpack(file, self.scratch)
-        start = file.read(0, 16)
+        start = file.read(0, _START_BYTES)
         # Control bytes tell Parquet from a header that starts with the same letters.
-        if start.startswith(b"PAR1") and re.search(rb"[\0-\x08\x0e-\x1f]", start):
-            return parquet.open_parquet(file, self.notices)
+        if start.startswith(b"PAR1") and re.search(rb"[\0-\x08\x0e-\x1f]", start[:16]):
+            return columnar.open_columnar(file, columnar.PARQUET, self.scratch, self.notices)
+        if start.startswith(b"ARROW1\0\0"):
+            return columnar.open_columnar(file, columnar.ARROW, self.scratch, self.notices)
         if start.startswith(_WORKBOOK_SIGNATURES):
             return open_workbook(file, self.options, self.scratch, self.notices)
-        if start == b"SQLite format 3\0":
-            with closing(database.sqlite_connection(file.path)) as connection:
-                return self._query(connection)
+        if database.is_database_file(start):
+            return self._query(file.path)
+        for kind, (signature, converter) in _OTHER_FORMATS.items():
+            if re.match(signature, start, re.S):
+                raise HedgerowError(
+                    f"{file.name} is {kind}, which hedgerow does not read. "
+                    f"Save it as CSV or Parquet, or give the table that {converter} returns."
+                )
         file = as_utf8(file, self.options.encoding, self.scratch, self.notices)
         if arff.is_arff(file):
             return arff.open_arff(file, self.scratch, self.notices)
         if json_rows.is_json(file):
-            return json_rows.open_json(file, self.options.decimal, self.scratch, self.notices)
-        if _MARKUP.match(file.read(0, 256)):
+            return json_rows.open_json(file, self.scratch, self.notices)
+        if _MARKUP.match(file.read(0, _START_BYTES)):
             raise HedgerowError(
                 f"{file.name} is a web page or XML. Open it in a spreadsheet and save it as CSV."
             )
         return open_delimited(file, self.options, self.scratch, self.notices)
 
-    def _query(self, connection: object) -> Part:
+    def _query(self, database_or_file: object) -> Part:
         self.queried = True
-        return database.open_database(connection, self.options, self.scratch, self.notices)
+        query = self.options.query
+        return database.open_database(database_or_file, query, self.scratch, self.notices)
 
 
-def _is_table(path: Path) -> bool:
-    return _suffix(path) in _TABLE_SUFFIXES
-
-
-def _suffix(path: Path) -> str:
-    suffix = path.suffix.lower()
-    return Path(path.stem).suffix.lower() if suffix in COMPRESSED_SUFFIXES else suffix
+def _is_path(table: object) -> bool:
+    if isinstance(table, str):
+        return table != "-" and not database.is_database(table)
+    return isinstance(table, os.PathLike)

@@ -55,16 +55,15 @@ class Part:
     """The user's file that holds the rows, if they come from one."""
     typed: bool = False
     """Whether the format stores numbers as numbers, so that text of digits alone is a code."""
+    mixed: frozenset[str] = frozenset()
+    """Columns of a typed part whose text may stand for numbers all the same, as in 1, 2, "?"."""
 
 
 def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:
     """Return a unique, non-empty name for each label."""
     given = [" ".join(str("" if label is None else label).splitlines()).strip() for label in labels]
-    if len(given) > MAX_COLUMNS:
-        raise HedgerowError(
-            f"{table} has {len(given):,} columns, and the limit is {MAX_COLUMNS:,}. "
-            "Keep the columns that matter, with one row for each record."
-        )
+    given = list(map(encodable, given))
+    check_width(len(given), table)
     reserved = set(given)
     names: dict[str, None] = {}
     copies: dict[str, int] = {}
@@ -80,6 +79,19 @@ def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> li
     if renamed:
         notices.append(f"Column names repeat in {table}. The repeats are called {listed(renamed)}.")
     return list(names)
+
+
+def check_width(columns: int, table: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise HedgerowError(
+            f"{table} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Keep the columns that matter, with one row for each record."
+        )
+
+
+def encodable(text: str) -> str:
+    """Spell out any lone surrogate, which UTF-8 cannot hold. Texts that differ still differ."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def no_rows(table: str) -> HedgerowError:

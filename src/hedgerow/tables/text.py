@@ -21,11 +21,19 @@ _LONE_RETURN = re.compile(rb"\r[^\n]")
 
 def unpack(file: File, scratch: Scratch) -> File:
     """Return the file itself, or its content if it is compressed."""
+    return scratch.keep_bytes(content(file), file.name) if _compression(file) else file
+
+
+def content(file: File) -> Iterator[bytes]:
+    """Yield a file's bytes in chunks of one size, unpacked if it is compressed."""
+    if module := _compression(file):
+        return _unpacked(file, module)
+    return (file.read(start, CHUNK_BYTES) for start in range(0, file.size, CHUNK_BYTES))
+
+
+def _compression(file: File) -> str | None:
     start = file.read(0, 8)
-    for signature, module in _COMPRESSIONS.items():
-        if re.match(signature, start):
-            return scratch.keep_bytes(_unpacked(file, module), file.name)
-    return file
+    return next((module for mark, module in _COMPRESSIONS.items() if re.match(mark, start)), None)
 
 
 def _unpacked(file: File, module: str) -> Iterator[bytes]:
@@ -63,14 +71,14 @@ def as_utf8(file: File, encoding: str | None, scratch: Scratch, notices: list[st
         if match is None:
             raise HedgerowError(
                 f"{file.name} is not a workbook, a Parquet file, or text in a usual encoding. "
-                "If it is text, name its encoding, as in --encoding cp1251."
+                'If it is text, name its encoding, as in `encoding="cp1251"`.'
             )
         encoding = match.encoding
         if not match.bom:
             word = re.search(r"\w{0,20}[^\0-\x7f]+\w*", str(match))
             example = f", as in {quoted(word[0])}" if word else ""
             notices.append(
-                f"Read {file.name} as {encoding} text{example}. Use --encoding to change that."
+                f"Read {file.name} as {encoding} text{example}. Use `encoding` to change that."
             )
     encoding = codecs.lookup(encoding or "utf-8").name
     if encoding == "utf-8" and not _LONE_RETURN.search(file.read(0, 1 << 16)):
@@ -118,7 +126,7 @@ def decode(data: bytes, name: str, first_line: int) -> str:
 
 def wrong_encoding(what: str, encoding: str) -> HedgerowError:
     return HedgerowError(
-        f"{what} is not {encoding} text. Name the file's encoding, as in --encoding cp1252."
+        f'{what} is not {encoding} text. Name its encoding, as in `encoding="cp1252"`.'
     )
 
 

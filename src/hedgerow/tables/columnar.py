@@ -1,0 +1,127 @@
+"""Parquet and Arrow files, read in slices of rows."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from hedgerow.errors import HedgerowError
+from hedgerow.tables import arrow, frames
+from hedgerow.tables.files import File, Scratch
+from hedgerow.tables.parts import Block, Part, Wanted, cause, name_columns
+
+Scan = Callable[[Path], pl.LazyFrame]
+PARQUET: Scan = partial(pl.scan_parquet, glob=False, hive_partitioning=False)
+ARROW: Scan = partial(pl.scan_ipc, glob=False, hive_partitioning=False)
+
+_WINDOWS = 4
+"""Stretches of rows to sample. Each costs the decoding of a row group."""
+
+
+@dataclass(frozen=True)
+class RowRange:
+    file: File
+    scan: Scan
+    columns: tuple[str, ...]
+    start: int
+    rows: int
+
+    def load(self, wanted: Wanted) -> Block:
+        # By position, because polars takes a name such as "*" or "^a$" for a pattern.
+        positions = [position for position, name in enumerate(self.columns) if name in wanted]
+        with _guarded(self.file):
+            rows = self.scan(self.file.path).slice(self.start, self.rows)
+            frame = rows.select(pl.nth(positions)).collect()
+        frame.columns = [self.columns[position] for position in positions]
+        return Block(frame, lambda row: f"row {self.start + row + 1}")
+
+
+def open_columnar(file: File, scan: Scan, scratch: Scratch, notices: list[str]) -> Part:
+    """Open the file in place or, if its columns need mending, a copy."""
+    with arrow.any_type(), _guarded(file):
+        stored = scan(file.path)
+        table = arrow.with_usual_types(stored, file.name, notices)
+        if scan is PARQUET:
+            table = _with_range_index(table, file)
+        if table is not stored:
+            file, scan = copy_of(table, file.name, scratch), ARROW
+    return part_of(file, scan, notices)
+
+
+def open_lazy(table: pl.LazyFrame, scratch: Scratch, notices: list[str]) -> Part:
+    """Run the query once into a file: it may be costly, and its row order may vary by run."""
+    try:
+        copy = copy_of(table, frames.NAME, scratch)
+    except arrow.POLARS_ERRORS as error:
+        raise HedgerowError(
+            f"Cannot compute the LazyFrame: {cause(error)}. Check the steps that make it."
+        ) from error
+    return part_of(copy, ARROW, notices)
+
+
+def copy_of(table: pl.LazyFrame, name: str, scratch: Scratch) -> File:
+    """Stream a table to a temporary Arrow file."""
+    with scratch.new_path(name) as path:
+        table.sink_ipc(path, compression="lz4")
+    return File.at(path, name)
+
+
+def part_of(file: File, scan: Scan, notices: list[str]) -> Part:
+    with _guarded(file):
+        table = scan(file.path)
+        empty = pl.DataFrame(schema=table.collect_schema())
+        height = table.select(pl.len()).collect().item()
+    empty.columns = name_columns(empty.columns, file.name, notices)
+    rows_from = partial(RowRange, file, scan, tuple(empty.columns))
+    columns = [name for name in empty.columns if not frames.UNNAMED_INDEX.fullmatch(name)]
+    types = frames.declared(empty[columns])
+    # Only columns of varying size need sampling, for their kind or their size.
+    fixed = [n for n, t in types.items() if t.is_numeric() or t.is_temporal() or t == pl.Boolean]
+    varying = dict.fromkeys(set(columns) - set(fixed), pl.String)
+    size, sample, whole = 8 * len(fixed) * height, {}, height <= frames.SAMPLE_ROWS
+    if varying and height:
+        rows = height if whole else frames.SAMPLE_ROWS // _WINDOWS
+        starts = sorted({(height - rows) * n // (_WINDOWS - 1) for n in range(_WINDOWS)})
+        sampled = pl.concat(rows_from(start, rows).load(varying).frame for start in starts)
+        size += frames.frame_bytes(sampled) * height // sampled.height
+        sample = frames.text_sample(sampled)
+
+    def cut(shard_bytes: int | None) -> list[RowRange]:
+        rows = frames.rows_per_shard(height, size, shard_bytes)
+        return [rows_from(start, rows) for start in range(0, height, rows)]
+
+    return Part(file.name, columns, sample, size, cut, types, whole, typed=True)
+
+
+def parquet_columns(file: File) -> list[str]:
+    with arrow.any_type(), _guarded(file), file.path.open("rb") as stream:
+        return pl.scan_parquet(stream).collect_schema().names()
+
+
+def _with_range_index(table: pl.LazyFrame, file: File) -> pl.LazyFrame:
+    """Restore a named index of evenly spaced numbers, which pandas saves only as a note."""
+    note = json.loads(pl.read_parquet_metadata(file.path).get("pandas", "{}"))
+    for index in note.get("index_columns", []):
+        if not isinstance(index, dict) or index["name"] is None:
+            continue
+        name, steps = str(index["name"]), (index["start"], index["stop"], index["step"])
+        # Another program may have changed the table, and copied the note as it was.
+        fits = len(range(*steps)) == table.select(pl.len()).collect().item()
+        if fits and name not in table.collect_schema():
+            return table.select(pl.int_range(*steps).alias(name), pl.all())
+    return table
+
+
+@contextmanager
+def _guarded(file: File) -> Iterator[None]:
+    with file.unchanged():
+        try:
+            yield
+        except arrow.POLARS_ERRORS as error:
+            raise HedgerowError(
+                f"{file.name} is damaged or cut short: {cause(error)}. Fetch or write it again."
+            ) from None
