@@ -168,4 +168,5 @@ def test_a_folder_of_mixed_formats(table, tmp_path, save, read):
 
 def test_parquet_that_stores_numbers_as_text(table, tmp_path, read):
     table.cast(pl.String).fill_null("n/a").write_parquet(tmp_path / "t.parquet")
-    assert_same(read(tmp_path / "t.parquet")[0], table)
+    whole = [column.name for column in table if column.dtype.is_integer()]
+    assert_same(read(tmp_path / "t.parquet", numbers=whole)[0], table)

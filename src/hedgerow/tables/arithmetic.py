@@ -68,7 +68,7 @@ def labelled_totals(values: np.ndarray, suspects: np.ndarray, labelled: np.ndarr
         runs = _Comparison.with_runs_above(values[::step], rows, data[::step])
         fits = (runs.matches | (runs.reaches & outsize[::step]))[::step]
         tested = runs.tested[::step]
-        if (columns := _convincing_columns(fits, tested)).any():
+        if (columns := _convincing_columns(runs, fits[::step])).any():
             # A product called "Total Care" may stand among real totals.
             ordinary = tested[:, columns].any(axis=1) & ~(fits | outsize)[:, columns].any(axis=1)
             return suspects[~ordinary]
@@ -81,7 +81,7 @@ def unlabelled_totals(values: np.ndarray, suspects: np.ndarray) -> np.ndarray:
     data = values.copy()
     data[suspects] = np.nan
     runs = _Comparison.with_runs_above(values, suspects, data)
-    columns = _convincing_columns(runs.matches, runs.tested)
+    columns = _convincing_columns(runs, runs.matches)
     matching = runs.matches[:, columns].any(axis=1)
     if matching.sum() < 2:
         return suspects[:0]
@@ -95,15 +95,19 @@ def sums_of_runs(values: np.ndarray) -> np.ndarray:
     """Return the rows that are totals by their numbers alone, at any level."""
     rows = np.arange(len(values))
     totals = rows[:0]
+    summed_columns = 0
     while True:
         left = np.nan_to_num(values[rows])
         found = [_chained_sums(column) for column in left.T if column.min() >= 0]
         found = [column for column in found if len(column)]
         level, votes = np.unique(np.concatenate([rows[:0], *found]), return_counts=True)
-        level = level[2 * votes > len(found)]
-        # Once there are subtotals, a single row that totals them is no surprise.
-        convincing = len(level) >= 2 and len(level) * len(found) >= _CONVINCING_MATCHES
-        if not len(level) or not (convincing or len(totals)):
+        summed_columns = max(summed_columns, len(found))
+        level = level[2 * votes > summed_columns]
+        if len(totals):  # A total of subtotals stands right below one.
+            level = level[np.isin(rows[level] - 1, totals)]
+        elif len(level) < 2 or len(level) * len(found) < max(_CONVINCING_MATCHES, values.shape[1]):
+            level = level[:0]
+        if not len(level):
             return totals
         totals = np.append(totals, rows[level])
         rows = np.delete(rows, level)
@@ -129,11 +133,16 @@ def _chained_sums(column: np.ndarray) -> np.ndarray:
     return rows if covered > _COVERED_SHARE * len(column) else rows[:0]
 
 
-def _convincing_columns(fits: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """Mask the columns in which most rows fit, unless that is few enough to be chance."""
-    columns = 2 * fits.sum(axis=0) > tested.sum(axis=0)
+def _convincing_columns(runs: _Comparison, fits: np.ndarray) -> np.ndarray:
+    """Mask the columns in which most rows fit, unless that may be chance.
+
+    It is not if the rows are several, or if they match exactly in half of the columns.
+    """
+    tested = runs.tested.sum(axis=0)
+    columns = 2 * fits.sum(axis=0) > tested
     often = fits.sum(axis=0)[columns].max(initial=0) >= _CONVINCING_MATCHES
-    widely = 2 * columns.sum() >= tested.any(axis=0).sum()
+    exact = np.count_nonzero(2 * runs.matches.sum(axis=0) > tested)
+    widely = exact > 0 and 2 * exact >= np.count_nonzero(tested)
     return columns if often or widely else np.zeros_like(columns)
 
 

@@ -2,11 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate, islice, zip_longest
-
-import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.phrases import counted
@@ -97,17 +95,6 @@ def open_grid(
     return replace(_sampled(text), unnamed=unnamed)
 
 
-def open_records(
-    file: File,
-    columns: Sequence[str],
-    unit: str = "line",
-    types: Mapping[str, pl.DataType] | None = None,
-) -> Part:
-    """Open a file written by `Scratch.keep_rows` that holds nothing but data."""
-    text = TextRange(file, ",", tuple(columns), 0, file.size, unit=unit, short_rows="allow")
-    return replace(_sampled(text), types=types or {})
-
-
 def _head(file: File, options: ReadOptions) -> tuple[list[str], list[int]]:
     """Return the first lines, and the offset of each and of the line after."""
     wanted = _HEAD_LINES + max(options.header or 0, options.first_row or 0)
@@ -166,10 +153,9 @@ def _find_top(
     if described and options.first_row in (None, below[len(described)].line):
         header = subheads.with_choices(header, described[0])
     if described and options.first_row is None:
-        more = f" and the {counted(len(described) - 1, 'row')} below" if len(described) > 1 else ""
         notices.append(
-            f"Left out {at(described[0].line)}{more}, for describing the columns with units or "
-            f"questions. Use `first_row={described[0].line}` to read from there."
+            f"Left out {counted(len(described), 'row')} of units or descriptions, starting on "
+            f"{at(described[0].line)}. Use `first_row={described[0].line}` to read from there."
         )
         return header, below[len(described)].line
     return header, options.first_row or header.line
@@ -238,7 +224,7 @@ def _sampled(text: TextRange) -> Part:
         sampled_bytes += sum(map(len, lines))
         for _, cells in dialect.records(lines, text.separator):
             # A window may open inside a quoted cell, which shows as rows of the wrong width.
-            if number == 0 or len(cells) >= width or text.short_rows == "allow":
+            if number == 0 or len(cells) >= width:
                 rows.append(cells)
     names = list(text.columns)
     rows = [row for row in rows if row[:width] != names]

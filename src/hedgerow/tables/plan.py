@@ -136,7 +136,8 @@ class Planner:
         kind, guess = sample.judge()
         typed = all(part.typed for part in self._parts)
         if kind is Kind.NUMBER:
-            codes = typed and sample.digits_only and not elsewhere
+            mixed = elsewhere or any(name in part.mixed for part in self._parts)
+            codes = typed and sample.digits_only and not mixed
             if declared or codes:
                 kind, guess = Kind.CATEGORY, guesses.STORED_AS_TEXT
             elif typed:

@@ -20,7 +20,7 @@ from hedgerow.tables.parts import Block, Wanted
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray
 from hedgerow.tables.text import decode, line_too_long
 
-ShortRows = Literal["report", "refuse", "allow"]
+ShortRows = Literal["report", "refuse"]
 
 # About 10 MB of Python strings.
 _BATCH_CELLS = 200_000
@@ -148,7 +148,7 @@ class TextRange:
 
     def _may_have_short_rows(self, data: Callable[[], bytes], frame: pl.DataFrame) -> bool:
         """polars pads short rows without a word, so see whether separators are lacking."""
-        if self.short_rows == "allow" or not frame[self.columns[-1]].has_nulls():
+        if not frame[self.columns[-1]].has_nulls():
             return False
         separators = _count(data(), self.separator)
         if b'"' in data():
@@ -174,7 +174,7 @@ class TextRange:
         lines = split_lines(decode(data, name, self.first_line))
         for line, cells in records(lines, self.separator, name, self.first_line):
             if len(cells) != width:
-                short = len(cells) < width and self.short_rows != "allow" and _is_filled(cells)
+                short = len(cells) < width and _is_filled(cells)
                 if _is_filled(cells[width:]) or (short and self.short_rows == "refuse"):
                     raise self._wrong_width(line, len(cells))
                 if short:

@@ -57,6 +57,7 @@ _BOUND = re.compile(
 _LONGEST_BOUND = 40
 _YEARS = ("year", "years", "yrs")
 RANGE = re.compile(r"[0-9]\S* ?(?:[-\u2013\u2014]|to) ?\D?[0-9]")
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
 _UNGROUPED = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
@@ -122,6 +123,8 @@ def bound_fits(bound: Amount, unit: str) -> bool:
 
 def amount_in(text: str) -> float | None:
     """Return a cell's number where the decimal mark is not yet known: the smaller that fits."""
+    if _PLAIN.fullmatch(text):
+        return float(text)
     amount = parse_amount(text)
     return min(amount.values.values(), key=abs) if amount else None
 

@@ -29,6 +29,8 @@ _CARRIED_GROUPS = 4
 _SEARCHED_BYTES = 1 << 20
 # Totals show in the first columns of each kind, and a wide table should cost no more.
 _JUDGED_COLUMNS = 20
+# Fewer do for the first glance, which every file gets.
+_GLANCED_COLUMNS = 6
 # Sampled cells enough to show a decimal mark.
 _SAMPLED_CELLS = 100
 # A group too long to show among the first rows has a sum far more than this times a usual cell.
@@ -49,23 +51,25 @@ def may_have_subtotals(text: TextRange, body: Body, last_rows: Sequence[Row]) ->
     if _stands_out(body, last_rows) or pl.Series(ends).str.contains(_WORD_IN_TEXT).any():
         return True
     rows = [row for row in body.rows if row.line >= text.first_line]
-    columns = body.numeric[:_JUDGED_COLUMNS]
+    columns = body.numeric[:_GLANCED_COLUMNS]
     values = np.array([[amount_in(row.cell(column)) for column in columns] for row in rows], float)
     return bool(rows) and len(arithmetic.sums_of_runs(values)) > 0
 
 
 def _stands_out(body: Body, last_rows: Sequence[Row]) -> bool:
-    """Whether the very last row has a gap, or a huge number, where the rows near it have none."""
+    """Whether the very last row lacks a label, or has huge numbers, unlike the rows near it."""
     *above, last = last_rows[-_NEARBY_ROWS:]
-    for column in range(min(body.width, _JUDGED_COLUMNS)):
-        cells = [row.cell(column) for row in above]
-        if not last.cell(column) and 2 * sum(map(bool, cells)) > len(cells):
+    labels = sorted({0} | (set(range(body.width)) - set(body.numeric)))
+    for column in labels[:_JUDGED_COLUMNS]:
+        filled = [row for row in above if row.cell(column)]
+        if not last.cell(column) and 2 * len(filled) > len(above):
             return True
-        if own := amount_in(last.cell(column)):
-            sizes = [abs(number) for number in map(amount_in, cells) if number]
-            if sizes and abs(own) > _OUTSIZE * median(sizes):
-                return True
-    return False
+    huge = []
+    for column in body.numeric[:_GLANCED_COLUMNS]:
+        sizes = [abs(number) for row in above if (number := amount_in(row.cell(column)))]
+        if sizes and (own := amount_in(last.cell(column))):
+            huge.append(abs(own) > _OUTSIZE * median(sizes))
+    return any(huge) and 2 * huge.count(True) >= len(huge)
 
 
 def without_subtotals(
@@ -98,7 +102,7 @@ def _blanked(text: TextRange, blank: set[int]) -> Iterator[bytes]:
 class _Finder:
     def __init__(self, text: TextRange, body: Body, options: ReadOptions) -> None:
         self._text = text
-        numeric = {name: at for at, name in enumerate(text.columns) if at in body.numeric}
+        numeric = {text.columns[at]: at for at in body.numeric if at < len(text.columns)}
         self._numeric = list(numeric)[:_JUDGED_COLUMNS]
         self._others = [name for name in text.columns if name not in numeric][:_JUDGED_COLUMNS]
         self._marks = Marks(options, text.columns)

@@ -1,6 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from typing import IO, Any
 from xml.etree import ElementTree
 
@@ -15,26 +17,28 @@ from hedgerow.tables.text import check_unpacked_size
 Grid = list[list[Any]]
 Merge = tuple[tuple[int, int], tuple[int, int]]
 
+_CONTENT = "content.xml"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def open_workbook(file: File, options: ReadOptions, scratch: Scratch, notices: list[str]) -> Part:
-    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+    from python_calamine import CalamineError, CalamineWorkbook
 
     with file.unchanged(), file.path.open("rb") as stream:
         try:
-            if zipfile.is_zipfile(stream):
-                members = zipfile.ZipFile(stream).infolist()
-                check_unpacked_size(file, sum(member.file_size for member in members))
+            members = zipfile.ZipFile(stream).infolist() if zipfile.is_zipfile(stream) else []
+            check_unpacked_size(file, sum(member.file_size for member in members))
+            opendocument = any(member.filename == _CONTENT for member in members)
             stream.seek(0)
             with CalamineWorkbook.from_filelike(stream) as book:
-                sheet = _choose_sheet(book, file.name, options.sheet, notices)
+                load = partial(book.get_sheet_by_name, load_merged_cells=not opendocument)
+                sheet = _choose_sheet(book, load, file.name, options.sheet, notices)
                 grid = sheet.to_python(skip_empty_area=False)
-            try:
-                merges = sheet.merged_cell_ranges
-            except MergedCellsNotSupported:
-                with zipfile.ZipFile(stream).open("content.xml") as content:
+            if opendocument:
+                with zipfile.ZipFile(stream).open(_CONTENT) as content:
                     merges = _opendocument_merges(content, sheet.name)
+            else:
+                merges = sheet.merged_cell_ranges
         except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError) as error:
             raise HedgerowError(
                 f"Cannot read {file.name} as a workbook: {cause(error)}. Save it again without a "
@@ -45,11 +49,10 @@ def open_workbook(file: File, options: ReadOptions, scratch: Scratch, notices: l
     return open_grid(copy, options, scratch, notices, unit="row")
 
 
-def _choose_sheet(book: Any, name: str, choice: str | int | None, notices: list[str]) -> Any:
+def _choose_sheet(
+    book: Any, load: Callable[[str], Any], name: str, choice: str | int | None, notices: list[str]
+) -> Any:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
-    def load(title: str) -> Any:
-        return book.get_sheet_by_name(title, load_merged_cells=True)
 
     titles = book.sheet_names
     if choice is not None:
