@@ -11,6 +11,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.tables import open_source
 
 COASTS = pd.DataFrame({"sex": ["female", "male"], "coast": ["east", "west"]})
+EVERY_RULE = {"all_rules": True, "min_confidence": 0.3}
 STEPS = {
     "persist": lambda table: table.persist(),
     "merge": lambda table: table.merge(dd.from_pandas(COASTS, npartitions=2), on="sex"),
@@ -38,10 +39,10 @@ def table(birds):
 def test_with_a_client(step, table, cluster):
     with Client(cluster) as client:
         frame = STEPS[step](table)
-        expected = hedgerow.mine(frame.compute(), all_rules=True)
+        expected = hedgerow.mine(frame.compute(), **EVERY_RULE)
         assert "mass" in expected.words.columns
         for workers in (None, client):
-            rules = hedgerow.mine(frame, words=expected.words, all_rules=True, cluster=workers)
+            rules = hedgerow.mine(frame, words=expected.words, cluster=workers, **EVERY_RULE)
             same_rules(rules, expected)
 
 

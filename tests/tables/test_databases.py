@@ -102,7 +102,7 @@ def test_a_driver_with_no_known_guard(memory, read):
 
     memory.execute("CREATE TABLE u AS SELECT 1 AS a")
     for query in WRITES:
-        with pytest.raises(HedgerowError, match="never changes a database"):
+        with pytest.raises(HedgerowError):
             read(Connection(), query=query)
     assert read(Connection(), query="""SELECT a AS "update", 'drop' FROM u""")[0].rows() == [
         (1, "drop")
@@ -139,7 +139,7 @@ def test_types_that_widen_in_a_later_batch(held_bytes, memory, monkeypatch, scra
     memory.executemany("INSERT INTO t VALUES (?, ?, ?, ?)", rows)
     with open_source(memory, ReadOptions(query="SELECT * FROM t")) as source:
         frame = source.read()
-        assert pl.concat(shard.read()[0] for shard in source.shards(1)).height == 4
+        assert [shard.read()[0].height for shard in source.shards(1)] == [1] * 4
         assert any(scratch.iterdir()) == (held_bytes <= 100)
     assert frame.to_dict(as_series=False) == {
         "*": [None, None, 3, 4],

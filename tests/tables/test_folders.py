@@ -61,7 +61,7 @@ def test_hidden_tables_get_a_notice_and_markers_do_not(save, tmp_path, read):
 @pytest.mark.parametrize("suffix", ["csv", "json"])
 def test_what_hedgerow_wrote_is_not_data(suffix, birds, tmp_path, read):
     (birds.write_csv if suffix == "csv" else birds.write_json)(tmp_path / f"birds.{suffix}")
-    rules = hedgerow.mine(tmp_path, all_rules=True)
+    rules = hedgerow.mine(tmp_path, all_rules=True, min_confidence=0.3)
     for kind in ("csv", "json", "parquet", "xlsx"):
         rules.save(tmp_path / f"rules.{kind}")
     rules.words.save(tmp_path / "words.json")
@@ -70,8 +70,9 @@ def test_what_hedgerow_wrote_is_not_data(suffix, birds, tmp_path, read):
         frame, notices = read(table)
         assert frame.shape == birds.shape
         assert "which hedgerow wrote" in notices
-    hedgerow.mine(tmp_path, all_rules=True).save(tmp_path / "rules.csv")
     assert read(tmp_path / "rules.csv")[0].height == len(rules)
+    with open_source(tmp_path) as source:  # So the next run may write its rules there again.
+        assert source.files == (tmp_path / f"birds.{suffix}",)
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def untidy(birds):
     """Line breaks in cells, and stray words among the numbers."""
     mass = pl.when(pl.int_range(birds.height) % 29 == 20).then(pl.lit("oops"))
     return birds.with_columns(
-        pl.col("species").str.replace(", ", '\n"'), mass=mass.otherwise(pl.col("mass").cast(str))
+        pl.col("species").str.replace(", ", '\n"'), mass=mass.otherwise(pl.format("{}.5", "mass"))
     )
 
 

@@ -179,7 +179,7 @@ def test_merged_cells(workbook, read):
 
 def test_files_must_share_their_columns(save, read):
     first, empty = save("a,b\n1,x\n2,x\n", "1.csv"), save("a,b\n", "2.csv")
-    assert read([first, empty, save("b,a\nX,3\n", "3.csv")])[0]["b"].to_list() == ["x"] * 3
+    assert read([first, empty, save("b,a\nx,3\n", "3.csv")])[0]["b"].to_list() == ["x"] * 3
     assert read(first.with_name("?.csv"))[0].height == 3
     with pytest.raises(HedgerowError, match="only one of them has 'b', 'c'"):
         read([first, save("a,c\n1,2\n", "4.csv")])

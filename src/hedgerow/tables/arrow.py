@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from threading import RLock
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import polars as pl
 
@@ -67,14 +68,17 @@ def utc_offset(zone: str | None) -> timedelta | None:
     return None
 
 
+def is_named_zone(zone: str) -> bool:
+    try:
+        ZoneInfo(zone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return False
+    return True
+
+
 def _is_usual(dtype: object) -> bool:
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
-        from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
-        try:
-            ZoneInfo(dtype.time_zone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            return False
+        return is_named_zone(dtype.time_zone)
     if isinstance(dtype, pl.Decimal):
         return dtype.precision <= _MOST_DECIMAL_DIGITS
     if isinstance(dtype, pl.List | pl.Array):

@@ -78,7 +78,8 @@ class _Opener:
         self.queried = False
 
     def parts(self, table: Any) -> Iterator[Part]:
-        if isinstance(table, list | tuple):
+        # SQLAlchemy's URL is a tuple too.
+        if isinstance(table, list | tuple) and not database.is_database(table):
             if not table or not all(isinstance(one, str | os.PathLike) for one in table):
                 raise HedgerowError(
                     "A list must hold the paths of one or more files. "

@@ -6,7 +6,7 @@ Values that share no type come back as a series of `pl.Object`. `as_frame` turns
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from types import NoneType
 from typing import Any
@@ -16,7 +16,7 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.cells import as_text
-from hedgerow.tables.arrow import POLARS_ERRORS, utc_offset
+from hedgerow.tables.arrow import POLARS_ERRORS, is_named_zone, utc_offset
 from hedgerow.tables.parts import encodable
 from hedgerow.tables.spelling import write_cell
 
@@ -43,8 +43,8 @@ def series_of(column: Any) -> pl.Series:
         return from_values(column.to_list()) if column.dtype == pl.Object else column
     if dependencies.is_pandas_series(column) or dependencies.is_pandas_index(column):
         return _from_pandas(column)
-    if dependencies.is_pandas_like_dtype(getattr(column, "dtype", None)):
-        return _from_pandas(dependencies.get_pandas().Series(column))
+    if (pd := dependencies.get_pandas()) and isinstance(column, pd.api.extensions.ExtensionArray):
+        return _from_pandas(pd.Series(column))
     if dependencies.is_pyarrow_chunked_array(column):
         return _from_arrow(column)
     if dependencies.is_numpy_array_1d(column):
@@ -132,8 +132,9 @@ def _from_arrow(column: Any) -> pl.Series:
         return _categories(labels, pl.Series(whole.indices), column.type.ordered)
     if pa.types.is_decimal(column.type):  # polars has no decimal of 256 bits.
         return pl.Series(column.cast(pa.float64()))
-    if pa.types.is_timestamp(column.type) and (offset := utc_offset(column.type.tz)) is not None:
-        return pl.Series(column.cast(pa.timestamp(column.type.unit))) + offset
+    if pa.types.is_timestamp(column.type) and not is_named_zone(column.type.tz or "UTC"):
+        in_utc = pl.Series(column.cast(pa.timestamp(column.type.unit)))
+        return in_utc + (utc_offset(column.type.tz) or timedelta())
     try:
         return pl.Series(column)
     except POLARS_ERRORS:  # A type that polars lacks, such as an interval.
