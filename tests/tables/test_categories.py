@@ -43,6 +43,11 @@ def test_known_categories_that_differ_in_case_keep_it():
     assert opened({"x": ["Yes", "yes", "yes"]}, {"x": {"yes", "no"}})[:2] == (["yes"] * 3, set())
 
 
+def test_a_merge_with_a_known_category_is_noticed():
+    assert "`keep_case=True`" in opened({"x": ["RED", "blue"]}, {"x": {"red", "blue"}})[2]
+    assert opened({"x": [True, False]}, {"x": {"True", "False"}})[2] == ""
+
+
 def test_a_merge_between_shards_is_noticed(save):
     path = save("x\n" + "red\n" * 500 + "blue\n" * 500 + "RED\n")
     with open_source(path) as source:

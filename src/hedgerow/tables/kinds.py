@@ -40,6 +40,8 @@ _MANY_NUMBERS, _FEW_WORDS = 10, 3
 _DIGIT_SHARE = 0.9
 # Once or twice, a number such as -999 may be a true value.
 _SENTINEL_REPEATS = 3
+# A code lies far out: at least this many times as far below zero as any true value.
+_SENTINEL_GAP = 4
 
 
 class ColumnSample:
@@ -114,7 +116,7 @@ class ColumnSample:
         negatives = [cell for cell in self.counts if cell.startswith("-")]
         same = [cell for cell in negatives if _SENTINEL.fullmatch(cell) and match[1] in cell]
         amounts = filter(None, map(parse_amount, set(negatives) - set(same)))
-        apart = all(max(amount.values.values()) > code / 4 for amount in amounts)
+        apart = all(max(amount.values.values()) > code / _SENTINEL_GAP for amount in amounts)
         repeated = sum(self.counts[cell] for cell in same) >= _SENTINEL_REPEATS
         return code if apart and repeated else None
 

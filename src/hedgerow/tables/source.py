@@ -146,7 +146,7 @@ class Source:
         notices = notes.describe_marks(tidyings, self.columns)
         if not self._known:  # Otherwise the codes are remembered, and a batch may lack them.
             notices += notes.describe_unmatched(tidyings, self._misspelt)
-        if merged := notes.merged_columns(tidyings):
+        if merged := notes.merged_columns(tidyings, self._known):
             notices.append(notes.merge_notice(name for name in self.columns if name in merged))
         odd = [one for one in found if isinstance(one, Stray)]
         notices += notes.describe_strays(odd, self.columns)

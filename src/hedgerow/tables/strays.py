@@ -1,14 +1,14 @@
 """What only a full reading shows, noted shard by shard and reported once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 from hedgerow.model.phrases import counted
 from hedgerow.tables.cells import ColumnPlan, Findings
 from hedgerow.tables.parts import listed
-from hedgerow.tables.spelling import INFINITE
+from hedgerow.tables.spelling import INFINITE, TRUTHS
 
 EXAMPLES = 3
 _MOST_NOTICES = 10
@@ -137,15 +137,21 @@ def describe_unmatched(tidyings: Sequence[Tidying], explained: Collection[str]) 
     ]
 
 
-def merged_columns(tidyings: Iterable[Tidying]) -> set[str]:
-    """Return the columns with categories that differ only in case, within or between shards."""
+def merged_columns(tidyings: Iterable[Tidying], known: Mapping[str, set[str] | None]) -> set[str]:
+    """Return the columns whose categories differ in case alone, among themselves or from words."""
     merged = set()
     spellings: dict[str, set[str]] = defaultdict(set)
     for tidying in tidyings:
-        spellings[tidying.column] |= tidying.spellings
+        if tidying.spellings:
+            spellings[tidying.column] |= tidying.spellings
         if tidying.merged:
             merged.add(tidying.column)
-    return merged | {name for name, texts in spellings.items() if differ_in_case(texts)}
+    for name, texts in spellings.items():
+        # Python and polars spell a truth differently, and neither spelling is the user's.
+        words = {word for word in known.get(name.casefold()) or () if word.lower() not in TRUTHS}
+        if differ_in_case(texts | words):
+            merged.add(name)
+    return merged
 
 
 def differ_in_case(texts: Collection[str]) -> bool:
