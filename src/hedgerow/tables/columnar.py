@@ -1,10 +1,12 @@
 """Parquet and Arrow files, read in slices of rows."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 import polars as pl
@@ -14,7 +16,7 @@ from hedgerow.tables import arrow, frames
 from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.parts import Block, Part, Wanted, cause, name_columns
 
-Scan = Callable[[Path], pl.LazyFrame]
+Scan = Callable[[Path | list[Path]], pl.LazyFrame]
 PARQUET: Scan = partial(pl.scan_parquet, glob=False, hive_partitioning=False)
 ARROW: Scan = partial(pl.scan_ipc, glob=False, hive_partitioning=False)
 
@@ -24,17 +26,22 @@ _WINDOWS = 4
 
 @dataclass(frozen=True)
 class RowRange:
-    file: File
+    """Consecutive rows of one or more files with the same columns."""
+
+    files: tuple[File, ...]
     scan: Scan
     columns: tuple[str, ...]
+    rows_before: int
+    """Rows of the table that come before the first of these files."""
     start: int
     rows: int
 
     def load(self, wanted: Wanted) -> Block:
         # By position, because polars takes a name such as "*" or "^a$" for a pattern.
         positions = [position for position, name in enumerate(self.columns) if name in wanted]
-        with _guarded(self.file):
-            rows = self.scan(self.file.path).slice(self.start, self.rows)
+        with _guarded(*self.files):
+            table = self.scan([file.path for file in self.files])
+            rows = table.slice(self.start - self.rows_before, self.rows)
             frame = rows.select(pl.nth(positions)).collect()
         frame.columns = [self.columns[position] for position in positions]
         return Block(frame, lambda row: f"row {self.start + row + 1}")
@@ -48,36 +55,41 @@ def open_columnar(file: File, scan: Scan, scratch: Scratch, notices: list[str]) 
         if scan is PARQUET:
             table = _with_range_index(table, file)
         if table is not stored:
-            file, scan = copy_of(table, file.name, scratch), ARROW
-    return part_of(file, scan, notices)
+            file, scan = _copy_of(table, file.name, scratch), ARROW
+    return part_of([file], scan, notices)
 
 
 def open_lazy(table: pl.LazyFrame, scratch: Scratch, notices: list[str]) -> Part:
     """Run the query once into a file: it may be costly, and its row order may vary by run."""
     try:
-        copy = copy_of(table, frames.NAME, scratch)
+        copy = _copy_of(table, frames.NAME, scratch)
     except arrow.POLARS_ERRORS as error:
         raise HedgerowError(
             f"Cannot compute the LazyFrame: {cause(error)}. Check the steps that make it."
         ) from error
-    return part_of(copy, ARROW, notices)
+    return part_of([copy], ARROW, notices)
 
 
-def copy_of(table: pl.LazyFrame, name: str, scratch: Scratch) -> File:
+def _copy_of(table: pl.LazyFrame, name: str, scratch: Scratch) -> File:
     """Stream a table to a temporary Arrow file."""
     with scratch.new_path(name) as path:
         table.sink_ipc(path, compression="lz4")
     return File.at(path, name)
 
 
-def part_of(file: File, scan: Scan, notices: list[str]) -> Part:
-    with _guarded(file):
-        table = scan(file.path)
-        empty = pl.DataFrame(schema=table.collect_schema())
-        height = table.select(pl.len()).collect().item()
-    empty.columns = name_columns(empty.columns, file.name, notices)
-    rows_from = partial(RowRange, file, scan, tuple(empty.columns))
-    columns = [name for name in empty.columns if not frames.UNNAMED_INDEX.fullmatch(name)]
+def part_of(files: Sequence[File], scan: Scan, notices: list[str]) -> Part:
+    """Open files that hold one table, one stretch of rows after another."""
+    with _guarded(*files):
+        empty = pl.DataFrame(schema=scan(files[0].path).collect_schema())
+        offsets = [0, *accumulate(_height(scan(file.path)) for file in files)]
+    height = offsets[-1]
+    stored = empty.columns = name_columns(empty.columns, files[0].name, notices)
+
+    def rows_from(start: int, rows: int) -> RowRange:
+        first, end = bisect_right(offsets, start) - 1, bisect_left(offsets, start + rows)
+        return RowRange(tuple(files[first:end]), scan, tuple(stored), offsets[first], start, rows)
+
+    columns = [name for name in stored if not frames.UNNAMED_INDEX.fullmatch(name)]
     types = frames.declared(empty[columns])
     # Only columns of varying size need sampling, for their kind or their size.
     fixed = [n for n, t in types.items() if t.is_numeric() or t.is_temporal() or t == pl.Boolean]
@@ -94,7 +106,7 @@ def part_of(file: File, scan: Scan, notices: list[str]) -> Part:
         rows = frames.rows_per_shard(height, size, shard_bytes)
         return [rows_from(start, rows) for start in range(0, height, rows)]
 
-    return Part(file.name, columns, sample, size, cut, types, whole, typed=True)
+    return Part(files[0].name, columns, sample, size, cut, types, whole, typed=True)
 
 
 def parquet_columns(file: File) -> list[str]:
@@ -110,18 +122,24 @@ def _with_range_index(table: pl.LazyFrame, file: File) -> pl.LazyFrame:
             continue
         name, steps = str(index["name"]), (index["start"], index["stop"], index["step"])
         # Another program may have changed the table, and copied the note as it was.
-        fits = len(range(*steps)) == table.select(pl.len()).collect().item()
+        fits = len(range(*steps)) == _height(table)
         if fits and name not in table.collect_schema():
             return table.select(pl.int_range(*steps).alias(name), pl.all())
     return table
 
 
+def _height(table: pl.LazyFrame) -> int:
+    return table.select(pl.len()).collect().item()
+
+
 @contextmanager
-def _guarded(file: File) -> Iterator[None]:
-    with file.unchanged():
+def _guarded(*files: File) -> Iterator[None]:
+    with ExitStack() as guards:
+        for file in files:
+            guards.enter_context(file.unchanged())
         try:
             yield
         except arrow.POLARS_ERRORS as error:
             raise HedgerowError(
-                f"{file.name} is damaged or cut short: {cause(error)}. Fetch or write it again."
+                f"{files[0].name} is damaged or cut short: {cause(error)}. Fetch or write it again."
             ) from None

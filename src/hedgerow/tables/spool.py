@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
 from hedgerow.tables import columnar, frames
-from hedgerow.tables.files import Scratch
+from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.parts import Part, check_width, name_columns, no_rows
 from hedgerow.tables.values import as_frame, written
 
@@ -40,7 +39,8 @@ class Spool:
 
     def __init__(self, name: str, scratch: Scratch) -> None:
         self._name, self._scratch = name, scratch
-        self._batches: dict[int, pl.DataFrame | Path] = {}
+        self._held: dict[int, pl.DataFrame] = {}
+        self._files: dict[int, File] = {}
         self._schemas: dict[int, pl.Schema] = {}
         self._types: dict[str, set[pl.DataType]] = defaultdict(set)
         self._mixed: set[str] = set()
@@ -54,21 +54,21 @@ class Spool:
             if cells.null_count() < len(cells):
                 found.add(cells.dtype)
         check_width(len(self._types), self._name)
-        self._bytes += frames.frame_bytes(frame)
         if frame.height:
+            self._bytes += frames.frame_bytes(frame)
             self._keep(number, frame)
 
     def part(self, notices: list[str]) -> Part:
         """Give each column the type that holds all of its values, and open the whole."""
-        if not self._batches:
+        if not self._schemas:
             raise no_rows(self._name)
         schema = pl.Schema({name: _widest(types) for name, types in self._types.items()})
         self._mixed |= {
             name for name in schema if schema[name] == pl.String and len(self._types[name]) > 1
         }
-        for number, batch in self._batches.items():
-            if self._schemas[number] != schema:
-                frame = pl.read_ipc(batch.read_bytes()) if isinstance(batch, Path) else batch
+        for number, own_schema in self._schemas.items():
+            if own_schema != schema:
+                frame = self._take(number)
                 self._bytes += frame.height * 8 * (len(schema) - frame.width)
                 self._keep(number, _conformed(frame, schema))
         names = name_columns(schema, self._name, notices)
@@ -77,28 +77,37 @@ class Spool:
 
     def _keep(self, number: int, frame: pl.DataFrame) -> None:
         self._schemas[number] = frame.schema
-        if self._bytes <= HELD_BYTES:
-            self._batches[number] = frame
-            return
-        with self._scratch.new_path(self._name) as path:
-            frame.write_ipc(path, compression="lz4")
-        self._batches[number] = path
+        self._held[number] = frame
+        if self._bytes > HELD_BYTES:
+            while self._held:
+                number, frame = self._held.popitem()
+                with self._scratch.new_path(self._name) as path:
+                    frame.write_ipc(path, compression="lz4")
+                self._files[number] = File.at(path, self._name)
+
+    def _take(self, number: int) -> pl.DataFrame:
+        if number in self._held:
+            return self._held.pop(number)
+        path = self._files.pop(number).path
+        frame = pl.read_ipc(path.read_bytes())
+        path.unlink()
+        return frame
 
     def _joined(self, names: list[str]) -> Part:
-        batches = [self._batches[number] for number in sorted(self._batches)]
-        table = pl.concat(columnar.ARROW(b) if isinstance(b, Path) else b.lazy() for b in batches)
-        table = table.select(pl.nth(position).alias(name) for position, name in enumerate(names))
-        if self._bytes <= HELD_BYTES:
-            return frames.part_of(table.collect(), self._name)
-        copy = columnar.copy_of(table, self._name, self._scratch)
-        return columnar.part_of(copy, columnar.ARROW, [])
+        if self._files:
+            files = [self._files[number] for number in sorted(self._files)]
+            return columnar.part_of(files, columnar.ARROW, [])
+        frame = pl.concat(self._held[number] for number in sorted(self._held))
+        frame.columns = names
+        return frames.part_of(frame, self._name)
 
 
 def _widest(types: set[pl.DataType]) -> pl.DataType:
-    """Numbers widen among themselves, and so do lists. Any other mixture is text."""
+    """Numbers widen among themselves, as do lists and structs. Any other mixture is text."""
     if len(types) <= 1:
         return next(iter(types), pl.Null())
-    if all(dtype.is_numeric() for dtype in types) or all(dtype == pl.List for dtype in types):
+    nested = {dtype.base_type() for dtype in types} in ({pl.List}, {pl.Struct})
+    if all(dtype.is_numeric() for dtype in types) or nested:
         with suppress(pl.exceptions.PolarsError):
             empty = (pl.DataFrame(schema={"": dtype}) for dtype in sorted(types, key=str))
             return pl.concat(empty, how="vertical_relaxed").dtypes[0]

@@ -72,6 +72,8 @@ def from_values(values: Sequence[Any]) -> pl.Series:
             return pl.Series([value and value.replace(tzinfo=None) for value in values])
         if types and types <= {list, tuple, set, frozenset}:
             return pl.Series([_as_list(value) for value in values], strict=False)
+        if types == {memoryview}:  # psycopg2's form of bytes.
+            return pl.Series([None if value is None else bytes(value) for value in values])
         if len(types) <= 1:
             return pl.Series(values, strict=dict not in types)
     return pl.Series(values, dtype=pl.Object)
