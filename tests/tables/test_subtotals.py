@@ -62,7 +62,7 @@ LABELS = [
 
 
 @pytest.mark.parametrize("labels", LABELS)
-@pytest.mark.parametrize("sizes", [(8,), (5, 1, 9, 2), (150,)])
+@pytest.mark.parametrize("sizes", [(8,), (5, 1, 9, 2), (300,)])
 @pytest.mark.parametrize("grand", [False, True])
 def test_sums(labels, sizes, grand, save, read):
     grouped = groups(sizes=sizes)

@@ -67,7 +67,7 @@ def open_grid(
     if header is not None and first_line == header.line:
         first_line += 1 + sum(cell.count("\n") for cell in _raw_cells(lines, header, separator))
     start = offsets[min(first_line, len(offsets)) - 1]
-    end, last_rows = _find_end(file, start, separator, body, options, notices)
+    end, last_rows, footer = _find_end(file, start, separator, body, options, notices)
 
     labels = [""] * body.width if header is None else header.cells
     columns = name_columns(labels, file.name, notices)
@@ -84,7 +84,7 @@ def open_grid(
         short_rows,
         quotes_after_blanks=any(' "' in line and spaced_quote.search(line) for line in lines),
     )
-    if options.footer != 0 and may_have_subtotals(text, body, last_rows):
+    if options.footer != 0 and (footer or may_have_subtotals(text, body, last_rows)):
         text = without_subtotals(text, body, options, scratch, notices)
     if options.footer is None and _ends_with_doubtful_total(text, body, last_rows):
         notices.append(
@@ -163,8 +163,8 @@ def _find_top(
 
 def _find_end(
     file: File, start: int, separator: str, body: Body, options: ReadOptions, notices: list[str]
-) -> tuple[int, list[Row]]:
-    """Return the offset at which the data ends, before any totals and notes, and its last rows."""
+) -> tuple[int, list[Row], list[Row]]:
+    """Return the offset at which the data ends, its last rows, and the totals and notes below."""
     length = max(_TAIL_BYTES, 256 * (body.width + (options.footer or 0)))
     offset = max(start, file.size - length)
     raw = file.read(offset, length).rstrip(b"\x1a\r\n").split(b"\n")
@@ -179,7 +179,7 @@ def _find_end(
         if any(cells) or line.count('"') % 2:
             rows.append(Row(number, cells))
     if not rows:
-        return (start if offset == start else file.size), []
+        return (start if offset == start else file.size), [], []
 
     kept = len(rows) - (options.footer or 0)
     if options.footer is None:
@@ -194,9 +194,9 @@ def _find_end(
                 f"notes, starting at {quoted(rows[kept].filled[0])}. Use `footer=0` to keep all."
             )
     if kept <= 0:
-        return start, []
+        return start, [], rows
     last = rows[kept - 1].line
-    return ends[last] + len(raw[last].rstrip(b"\r")), rows[:kept]
+    return ends[last] + len(raw[last].rstrip(b"\r")), rows[:kept], rows[kept:]
 
 
 def _ends_with_doubtful_total(text: TextRange, body: Body, last_rows: list[Row]) -> bool:
