@@ -40,9 +40,9 @@ class ReadingKeywords(TypedDict, total=False):
     """How to read a table."""
 
     missing: Annotated[
-        Codes | None, Help("CODE", "A code for a missing cell, such as -200, or COL=CODE.")
+        Codes | None, Help("[COL=]CODE", "A code for a missing cell, such as -200 or age=0.")
     ]
-    not_missing: Annotated[Codes | None, Help("MARK", "A mark, such as NA, that is a value.")]
+    not_missing: Annotated[Codes | None, Help("[COL=]MARK", "A mark, such as NA, that is a value.")]
     numbers: Annotated[Names | None, Help("COL", "Read a column as numbers.")]
     categories: Annotated[Names | None, Help("COL", "Read a column as categories.")]
     keep_case: Annotated[bool | None, Help("", "Keep categories such as Red and red apart.")]
@@ -58,7 +58,7 @@ class ReadingKeywords(TypedDict, total=False):
     ]
     header: Annotated[int | None, Help("LINE", "The line of the column names; 0 for none.")]
     first_row: Annotated[int | None, Help("LINE", "The line on which the data starts.")]
-    footer: Annotated[int | None, Help("N", "How many last lines are not data.")]
+    footer: Annotated[int | None, Help("N", "How many last lines are not data; 0 keeps totals.")]
     sheet: Annotated[str | int | None, Help("NAME", "A workbook's sheet, by name or number.")]
     query: Annotated[Any, Help("SQL", "The query to run when the table is a database.")]
 

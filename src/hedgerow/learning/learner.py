@@ -1,7 +1,9 @@
 """Bring words up to date with a batch. A first fit is an update of empty knowledge."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from typing import Self
 
@@ -20,6 +22,9 @@ from hedgerow.model.words import Partition, Vocabulary, WordName, coarsened
 
 GROWTH = 0.1
 """Unless a column shifts, words are looked at again once this share of the history is new."""
+ROWS_FOR_MORE_WORDS = (50, 150)
+"""Rows from which a column gets a third and a fourth word. In fewer, a word holds too few rows for
+any rule about it to pass the test, and only makes the search larger."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +138,8 @@ class Knowledge:
     ) -> dict[str, Fit]:
         """Run the method, once for each number of words that the pending columns are to have."""
         old, fits = self.words.columns, dict[str, Fit]()
-        for terms, names in groupby(sorted(sorted(pending), key=self._terms), self._terms):
+        terms_of = partial(self._terms, survey.rows)
+        for terms, names in groupby(sorted(sorted(pending), key=terms_of), terms_of):
             group = list(names)
             others = [name for name in old if name in pending and name not in group]
             task = Task(
@@ -161,10 +167,12 @@ class Knowledge:
             return review
         return rerun == "batch" or name in shifted
 
-    def _terms(self, name: str) -> int:
+    def _terms(self, rows: int, name: str) -> int:
         """Return how many words to learn: as many as the user gave, if the method can."""
         if name in self.given and not self.settings.method.startswith("hedge"):
             return len(self.words[name].terms)
+        if self.settings.by_size:
+            return min(self.settings.terms, 2 + bisect_right(ROWS_FOR_MORE_WORDS, rows))
         return self.settings.terms
 
     def _renamed(self, name: str, partition: Partition) -> Partition:

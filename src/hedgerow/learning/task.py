@@ -32,6 +32,10 @@ class Settings:
     """The finest level of a hedge algebra."""
     domain: str = "robust"
     """What a hedge algebra spans: the bulk of the rows, or the whole "range" as published."""
+    count: str | None = None
+    """The column that says how many rows each row stands for. It is then the `weight` too."""
+    by_size: bool = False
+    """Whether a short table gets fewer than `terms` words, as it does unless they were asked for."""
 
 
 @dataclass(frozen=True)

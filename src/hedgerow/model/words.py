@@ -35,6 +35,8 @@ class Term:
     level: int | None = None
     share: float | None = field(default=None, compare=False)
     """The word's mean degree over the known rows that it was last set beside."""
+    code: bool = False
+    """Whether it stands for a special code, such as -1, which lies outside the column's scale."""
 
     def meaning(self) -> str:
         """Say where the word holds, such as "from 50, fully at 72"."""
@@ -60,7 +62,13 @@ class Term:
     def to_dict(self) -> dict[str, Any]:
         points = self.points and [point if isfinite(point) else None for point in self.points]
         share = None if self.share is None else round(self.share, 4)
-        optional = {"points": points, "value": self.value, "level": self.level, "share": share}
+        optional: dict[str, Any] = {
+            "points": points,
+            "value": self.value,
+            "level": self.level,
+            "share": share,
+        }
+        optional["code"] = self.code or None
         return {"name": self.name} | {k: v for k, v in optional.items() if v is not None}
 
 
@@ -78,6 +86,8 @@ class Partition:
     locked: bool = False
     parameters: dict[str, Any] = field(default_factory=dict)
     """What the method built the terms from, such as a hedge algebra's two measures."""
+    ordered: bool = False
+    """Whether categories stand in their own order, from low to high. Numbers always do."""
 
     @property
     def crisp(self) -> bool:
@@ -139,7 +149,11 @@ class Partition:
         return replace(self, terms=tuple(terms))
 
     def to_dict(self) -> dict[str, Any]:
-        optional = {"locked": self.locked, "parameters": dict(self.parameters)}
+        optional = {
+            "locked": self.locked,
+            "ordered": self.ordered,
+            "parameters": dict(self.parameters),
+        }
         terms = [term.to_dict() for term in self.terms]
         return {"terms": terms} | {key: value for key, value in optional.items() if value}
 

@@ -144,6 +144,7 @@ def settings_of(keywords: Mapping[str, Any], baskets: bool = False) -> Settings:
         settings,
         method=method,
         terms=terms,
+        by_size=method == "tuned" and "terms" not in keywords,
         overlap=choice("overlap", settings.overlap, OVERLAPS),
         domain=choice("domain", settings.domain, ("robust", "range")),
     )

@@ -76,7 +76,7 @@ class Table:
             if not workers.remote:
                 self.workers = workers.at_most(max(working_bytes // (size * 8), 1))
         else:
-            self.frame = source.read()
+            self.frame = source.read(list(view.names.values()))
             self.stretches = _slices(self.frame)
 
     @property

@@ -83,7 +83,7 @@ def write_state(state: State, path: Path) -> None:
     numeric = [column for column in survey.columns.values() if isinstance(column, Summary)]
     content = {
         "format": FORMAT,
-        "settings": asdict(knowledge.settings),
+        "settings": _stated(knowledge.settings, "count", "by_size"),
         "half_life": state.half_life,
         "choices": _stated(state.choices, "keep_case"),
         "batches": state.batches,

@@ -122,9 +122,9 @@ class Source:
         self.size = sum(part.size for part in self.parts if not part.in_memory)
         self.notices = notices
 
-    def read(self) -> pl.DataFrame:
-        """Return the whole table, and add notices about what the cells held."""
-        shards = self._cut(None)
+    def read(self, columns: Sequence[str] = ()) -> pl.DataFrame:
+        """Return some columns, or all, and add notices about what their cells held."""
+        shards = [shard.only(columns) if columns else shard for shard in self._cut(None)]
         frames, strays = zip(*(shard.read() for shard in shards), strict=True)
         self.heights = [0] * len(self.parts)
         for shard, frame in zip(shards, frames, strict=True):
@@ -178,7 +178,7 @@ class Source:
             ) from None
         # Each part chose its own spelling of a category.
         for name, column in self._plans[0].items():
-            if column.kind is Kind.CATEGORY and not column.keep_case:
+            if column.kind is Kind.CATEGORY and not column.keep_case and name in frame.columns:
                 cells, _ = ColumnPlan(Kind.CATEGORY).convert(frame.get_column(name).alias(""))
                 frame.replace_column(frame.get_column_index(name), cells.alias(name))
         return frame
