@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from threading import RLock
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import polars as pl
 
@@ -68,17 +67,17 @@ def utc_offset(zone: str | None) -> timedelta | None:
     return None
 
 
-def is_named_zone(zone: str) -> bool:
+def is_known_zone(zone: str) -> bool:
     try:
-        ZoneInfo(zone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+        pl.Series([0], dtype=pl.Datetime()).dt.replace_time_zone(zone)
+    except POLARS_ERRORS:
         return False
     return True
 
 
 def _is_usual(dtype: object) -> bool:
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
-        return is_named_zone(dtype.time_zone)
+        return is_known_zone(dtype.time_zone)
     if isinstance(dtype, pl.Decimal):
         return dtype.precision <= _MOST_DECIMAL_DIGITS
     if isinstance(dtype, pl.List | pl.Array):

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from threading import Lock
 from typing import Any
 
@@ -67,8 +68,13 @@ def _share_work(partitions: Sequence[Any]) -> bool:
     from dask.optimization import cull
 
     graph = dict(partitions[0].dask)  # They all carry the whole graph.
-    steps = [step for partition in partitions for step in cull(graph, partition.key)[0]]
-    return len(set(steps)) < len(steps)
+    taken: set[object] = set()
+    for partition in partitions:
+        steps, _ = cull(graph, partition.key)
+        if not taken.isdisjoint(steps):
+            return True
+        taken.update(steps)
+    return False
 
 
 def _fetch(futures: Sequence[Any], spool: Spool) -> None:
@@ -91,6 +97,7 @@ def _compute_here(partitions: Sequence[Any], spool: Spool) -> None:
 
 
 def _open_in_place(table: Any, partitions: Sequence[Any], notices: list[str]) -> Part:
+    """Judge the table by its first, middle and last partitions."""
     from dask.dataframe.utils import make_meta
 
     tasks = [DaskTask(task, number) for number, task in enumerate(partitions)]
@@ -107,12 +114,11 @@ def _open_in_place(table: Any, partitions: Sequence[Any], notices: list[str]) ->
         if empty[name].dtype != pl.Null or dtype.is_nested():
             types[name] = dtype
     # Python objects may have another type in each partition, so they are judged as text.
-    objects = [name for name in empty if name not in types]
-    sample = {
-        name: [cell for frame in samples for cell in as_text(frame[name].alias("")).drop_nulls()]
-        for name in objects
-    }
-    mixed |= {n for n in objects for f in samples if f[n].dtype not in (pl.String, pl.Null)}
+    sample: dict[str, list[str]] = {name: [] for name in empty if name not in types}
+    for name, frame in product(sample, samples):
+        sample[name] += as_text(frame[name].alias("")).drop_nulls().to_list()
+        if frame[name].dtype not in (pl.String, pl.Null):
+            mixed.add(name)
     # Unsampled partitions may hold rows even if these do not.
     size = size or len(tasks) - len(ends)
     part = Part(frames.NAME, list(empty), sample, size, lambda _: tasks, types, typed=True)

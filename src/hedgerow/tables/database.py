@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
-from operator import itemgetter
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlencode
@@ -178,10 +178,11 @@ def _fetched(cursor: Any, labels: list[str], notices: list[str]) -> Batches:
     names = name_columns(labels, NAME, notices)
     while rows := cursor.fetchmany(_BATCH_ROWS):
         if isinstance(rows[0], Mapping):
-            rows = [tuple(row.values()) for row in rows]
+            rows = [row.values() for row in rows]
         if len(rows[0]) != len(names):
             raise HedgerowError("The query's columns share a name. Give each its own, with AS.")
-        yield {name: from_values(list(map(itemgetter(at), rows))) for at, name in enumerate(names)}
+        cells = list(chain.from_iterable(rows))  # Slices of one list are quicker than `zip`.
+        yield {name: from_values(cells[at :: len(names)]) for at, name in enumerate(names)}
 
 
 def _libraries(instance: object) -> set[str]:

@@ -128,8 +128,8 @@ def _is_hidden(name: str) -> bool:
 
 def _logged_table(paths: Sequence[Path]) -> str | None:
     """Say so if some of the files belong to a table that keeps a log."""
-    folders = {path.parent for path in paths if _suffix(path) in _PARQUET_SUFFIXES}
-    for folder in sorted({up for one in folders for up in (one.resolve() / "_").parents}):
+    folders = {path.parent.resolve() for path in paths if _suffix(path) in _PARQUET_SUFFIXES}
+    for folder in sorted(folders.union(*(folder.parents for folder in folders))):
         for kind, log in _LOGS.items():
             if glob.glob(log, root_dir=folder):  # noqa: PTH207
                 return (

@@ -16,7 +16,7 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.cells import as_text
-from hedgerow.tables.arrow import POLARS_ERRORS, is_named_zone, utc_offset
+from hedgerow.tables.arrow import POLARS_ERRORS, is_known_zone, utc_offset
 from hedgerow.tables.parts import encodable
 from hedgerow.tables.spelling import write_cell
 
@@ -134,7 +134,7 @@ def _from_arrow(column: Any) -> pl.Series:
         return _categories(labels, pl.Series(whole.indices), column.type.ordered)
     if pa.types.is_decimal(column.type):  # polars has no decimal of 256 bits.
         return pl.Series(column.cast(pa.float64()))
-    if pa.types.is_timestamp(column.type) and not is_named_zone(column.type.tz or "UTC"):
+    if pa.types.is_timestamp(column.type) and not is_known_zone(column.type.tz or "UTC"):
         in_utc = pl.Series(column.cast(pa.timestamp(column.type.unit)))
         return in_utc + (utc_offset(column.type.tz) or timedelta())
     try:
