@@ -2,11 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate, islice, zip_longest
-
-import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.phrases import counted
@@ -69,7 +67,7 @@ def open_grid(
     if header is not None and first_line == header.line:
         first_line += 1 + sum(cell.count("\n") for cell in _raw_cells(lines, header, separator))
     start = offsets[min(first_line, len(offsets)) - 1]
-    end, last_rows = _find_end(file, start, separator, body, options, notices)
+    end, last_rows, footer = _find_end(file, start, separator, body, options, notices)
 
     labels = [""] * body.width if header is None else header.cells
     columns = name_columns(labels, file.name, notices)
@@ -86,7 +84,7 @@ def open_grid(
         short_rows,
         quotes_after_blanks=any(' "' in line and spaced_quote.search(line) for line in lines),
     )
-    if options.footer != 0 and may_have_subtotals(text, body, last_rows):
+    if options.footer != 0 and (footer or may_have_subtotals(text, body, last_rows)):
         text = without_subtotals(text, body, options, scratch, notices)
     if options.footer is None and _ends_with_doubtful_total(text, body, last_rows):
         notices.append(
@@ -95,17 +93,6 @@ def open_grid(
         )
     unnamed = frozenset(name for name, label in zip(columns, labels, strict=True) if not label)
     return replace(_sampled(text), unnamed=unnamed)
-
-
-def open_records(
-    file: File,
-    columns: Sequence[str],
-    unit: str = "line",
-    types: Mapping[str, pl.DataType] | None = None,
-) -> Part:
-    """Open a file written by `Scratch.keep_rows` that holds nothing but data."""
-    text = TextRange(file, ",", tuple(columns), 0, file.size, unit=unit, short_rows="allow")
-    return replace(_sampled(text), types=types or {})
 
 
 def _head(file: File, options: ReadOptions) -> tuple[list[str], list[int]]:
@@ -166,10 +153,9 @@ def _find_top(
     if described and options.first_row in (None, below[len(described)].line):
         header = subheads.with_choices(header, described[0])
     if described and options.first_row is None:
-        more = f" and the {counted(len(described) - 1, 'row')} below" if len(described) > 1 else ""
         notices.append(
-            f"Left out {at(described[0].line)}{more}, for describing the columns with units or "
-            f"questions. Use `first_row={described[0].line}` to read from there."
+            f"Left out {counted(len(described), 'row')} of units or descriptions, starting on "
+            f"{at(described[0].line)}. Use `first_row={described[0].line}` to read from there."
         )
         return header, below[len(described)].line
     return header, options.first_row or header.line
@@ -177,8 +163,8 @@ def _find_top(
 
 def _find_end(
     file: File, start: int, separator: str, body: Body, options: ReadOptions, notices: list[str]
-) -> tuple[int, list[Row]]:
-    """Return the offset at which the data ends, before any totals and notes, and its last rows."""
+) -> tuple[int, list[Row], list[Row]]:
+    """Return the offset at which the data ends, its last rows, and the totals and notes below."""
     length = max(_TAIL_BYTES, 256 * (body.width + (options.footer or 0)))
     offset = max(start, file.size - length)
     raw = file.read(offset, length).rstrip(b"\x1a\r\n").split(b"\n")
@@ -193,7 +179,7 @@ def _find_end(
         if any(cells) or line.count('"') % 2:
             rows.append(Row(number, cells))
     if not rows:
-        return (start if offset == start else file.size), []
+        return (start if offset == start else file.size), [], []
 
     kept = len(rows) - (options.footer or 0)
     if options.footer is None:
@@ -208,9 +194,9 @@ def _find_end(
                 f"notes, starting at {quoted(rows[kept].filled[0])}. Use `footer=0` to keep all."
             )
     if kept <= 0:
-        return start, []
+        return start, [], rows
     last = rows[kept - 1].line
-    return ends[last] + len(raw[last].rstrip(b"\r")), rows[:kept]
+    return ends[last] + len(raw[last].rstrip(b"\r")), rows[:kept], rows[kept:]
 
 
 def _ends_with_doubtful_total(text: TextRange, body: Body, last_rows: list[Row]) -> bool:
@@ -238,7 +224,7 @@ def _sampled(text: TextRange) -> Part:
         sampled_bytes += sum(map(len, lines))
         for _, cells in dialect.records(lines, text.separator):
             # A window may open inside a quoted cell, which shows as rows of the wrong width.
-            if number == 0 or len(cells) >= width or text.short_rows == "allow":
+            if number == 0 or len(cells) >= width:
                 rows.append(cells)
     names = list(text.columns)
     rows = [row for row in rows if row[:width] != names]
