@@ -57,6 +57,15 @@ def test_json_mistakes_name_their_line(save, read):
         read(save(good + "\n[1]\n"))
 
 
+@pytest.mark.parametrize("depth", [101, 900, 5000])
+@pytest.mark.parametrize("brackets", [("[", "]"), ('{"a":', "}")])
+def test_json_that_is_nested_too_deeply(depth, brackets, save, read):
+    record = '{"a":' + brackets[0] * depth + "1" + brackets[1] * depth + "}"
+    for text in (record, f"[{record}]"):
+        with pytest.raises(HedgerowError, match="over 100 levels"):
+            read(save(text))
+
+
 def test_keel_and_sparse_rows(save, read):
     head = "@relation r\n@attribute a real[0, 9]\n@attribute b{0, 1}\n@inputs a\n@data\n"
     frame, notices = read(save(head + "1.5, 1\n<null>,0\n% note\n{1 1}\n{0 2}\n"))

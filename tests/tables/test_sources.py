@@ -30,6 +30,7 @@ from hedgerow.tables.frames import to_polars
         lambda table: table.to_pandas(use_pyarrow_extension_array=True),
         lambda table: table.to_pandas().astype(object),
         lambda table: table.to_pandas().astype({"sex": "category"}),
+        lambda table: {column.name: column.to_arrow() for column in table},
         lambda table: table.to_dict(as_series=False),
         lambda table: pa.RecordBatchReader.from_stream(table.to_arrow()),
     ],

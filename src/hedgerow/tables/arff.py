@@ -1,8 +1,8 @@
 """Weka's ARFF files and KEEL's .dat files, which declare their columns."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -16,7 +16,7 @@ from hedgerow.tables.parts import Part, name_columns, quoted
 from hedgerow.tables.spool import BATCH_CELLS, declare_text, spool
 from hedgerow.tables.text import lines_of
 
-Lines = Iterator[tuple[int, str]]
+Lines = Generator[tuple[int, str], None, None]
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\n]*+)*+@(?:relation|attribute)\s", re.I)
 _START_BYTES = 1 << 18
@@ -75,12 +75,12 @@ def is_arff(file: File) -> bool:
 
 
 def open_arff(file: File, scratch: Scratch, notices: list[str]) -> Part:
-    lines = _without_comments(file)
-    attributes = _attributes(lines, file.name)
-    names = name_columns((attribute.name for attribute in attributes), file.name, notices)
-    weight = name_columns([*names, "weight"], file.name, [])[-1]
-    batches = _batches(lines, attributes, [*names, weight], file.name)
-    part = declare_text(spool(batches, file.name, scratch, notices))
+    with closing(_without_comments(file)) as lines:
+        attributes = _attributes(lines, file.name)
+        names = name_columns((attribute.name for attribute in attributes), file.name, notices)
+        weight = name_columns([*names, "weight"], file.name, [])[-1]
+        batches = _batches(lines, attributes, [*names, weight], file.name)
+        part = declare_text(spool(batches, file.name, scratch, notices))
     # A numeric column with a stray word is text so far. Its strays are reported as it is read.
     numbers = {n: pl.Float64() for n, a in zip(names, attributes, strict=True) if a.is_numeric}
     part = replace(part, types={**part.types, **numbers})

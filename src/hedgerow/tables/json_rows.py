@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from hedgerow.errors import HedgerowError
@@ -19,6 +21,7 @@ from hedgerow.tables.text import decode, line_too_long
 from hedgerow.tables.values import from_values
 
 Columns = dict[str, pl.Series]
+Batches = Generator[Columns, None, None]
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s|(?:#|//|```)[^\n]*+)*+(\[\s*)?\{\s*["}]')
 _START_BYTES = 4096
@@ -33,21 +36,22 @@ def is_json(file: File) -> bool:
 def open_json(file: File, scratch: Scratch, notices: list[str]) -> Part:
     start = _START.match(file.read(0, _START_BYTES))
     batches = _array(file, start.start(1)) if start and start[1] else _lines(file)
-    part = spool(batches, file.name, scratch, notices)
+    with closing(batches):
+        part = spool(batches, file.name, scratch, notices)
     # A null in place of a nested object is not a column of its own.
     parents = {name[: dot.start()] for name in part.columns for dot in re.finditer(r"\.", name)}
     nulls = {name for name in parents if part.types.get(name) == pl.Null}
     return replace(part, columns=[name for name in part.columns if name not in nulls])
 
 
-def _array(file: File, start: int) -> Iterator[Columns]:
+def _array(file: File, start: int) -> Batches:
     first_line = 1 + file.read(0, start).count(b"\n")
     text = decode(file.read(start, file.size), file.name, first_line)
     records = _parse(text.rstrip("`\x1a \r\n"), file.name, first_line)
     return _from_records(enumerate(records, 1), file.name, "Record")
 
 
-def _lines(file: File) -> Iterator[Columns]:
+def _lines(file: File) -> Batches:
     """Read runs of lines: by polars where they are plain, and otherwise one line at a time."""
     first_line, length = 1, _FIRST_RUN_BYTES
     with file.unchanged(), file.path.open("rb") as stream:
@@ -66,6 +70,8 @@ def _lines(file: File) -> Iterator[Columns]:
 
 def _plain(run: bytes) -> Columns | None:
     """Return polars' reading of the lines, unless it may have changed a value to make it fit."""
+    if _most_brackets_in_a_line(run) > limits.MAX_NESTING:
+        return None
     try:
         frame = pl.read_ndjson(run, infer_schema_length=None)
     except POLARS_ERRORS:
@@ -78,6 +84,13 @@ def _plain(run: bytes) -> Columns | None:
             return None
         columns[name] = cells
     return columns
+
+
+def _most_brackets_in_a_line(run: bytes) -> int:
+    codes = np.frombuffer(run, np.uint8)
+    brackets = np.flatnonzero((codes == ord("{")) | (codes == ord("[")))
+    before_line_end = np.searchsorted(brackets, np.flatnonzero(codes == ord("\n")))
+    return int(np.diff(before_line_end, prepend=0, append=len(brackets)).max())
 
 
 def _leaves(columns: Iterable[pl.Series], prefix: str = "") -> Iterator[tuple[str, str, pl.Series]]:
@@ -109,19 +122,37 @@ def _records(run: bytes, name: str, first_line: int) -> Iterator[tuple[int, Any]
 
 def _parse(text: str, name: str, first_line: int) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
     except json.JSONDecodeError as error:
         raise HedgerowError(
             f"Line {first_line + error.lineno - 1} of {name} is not valid JSON: {error.msg}. "
             "Write one whole object on each line, or one array of objects."
         ) from None
-    except (RecursionError, ValueError):
-        raise HedgerowError(
-            f"{name} is nested too deeply, or holds too long a number, to be a table. Simplify it."
-        ) from None
+    except ValueError:
+        raise HedgerowError(f"{name} holds a number of thousands of digits. Quote it.") from None
+    except RecursionError:
+        raise _too_deep(name) from None
+    if (
+        text.count("{") + text.count("[") > limits.MAX_NESTING
+        and _depth(value) > limits.MAX_NESTING
+    ):
+        raise _too_deep(name)
+    return value
 
 
-def _from_records(records: Iterable[tuple[int, Any]], name: str, unit: str) -> Iterator[Columns]:
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [one for one in level if isinstance(one, dict | list)]:
+        level = [item for one in level for item in (one.values() if isinstance(one, dict) else one)]
+        depth += 1
+    return depth
+
+
+def _too_deep(name: str) -> HedgerowError:
+    return HedgerowError(f"{name} is nested over {limits.MAX_NESTING} levels deep. Flatten it.")
+
+
+def _from_records(records: Iterable[tuple[int, Any]], name: str, unit: str) -> Batches:
     rows: list[dict[str, object]] = []
     keys: dict[str, object] = {}
     for number, record in records:

@@ -45,7 +45,7 @@ def series_of(column: Any) -> pl.Series:
         return _from_pandas(column)
     if (pd := dependencies.get_pandas()) and isinstance(column, pd.api.extensions.ExtensionArray):
         return _from_pandas(pd.Series(column))
-    if dependencies.is_pyarrow_chunked_array(column):
+    if (pa := dependencies.get_pyarrow()) and isinstance(column, pa.Array | pa.ChunkedArray):
         return _from_arrow(column)
     if dependencies.is_numpy_array_1d(column):
         return _from_numpy(column)
@@ -129,8 +129,8 @@ def _from_arrow(column: Any) -> pl.Series:
     import pyarrow as pa
 
     if pa.types.is_dictionary(column.type):
-        whole = column.combine_chunks()
-        labels = _from_arrow(pa.chunked_array([whole.dictionary]))
+        whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        labels = _from_arrow(whole.dictionary)
         return _categories(labels, pl.Series(whole.indices), column.type.ordered)
     if pa.types.is_decimal(column.type):  # polars has no decimal of 256 bits.
         return pl.Series(column.cast(pa.float64()))
