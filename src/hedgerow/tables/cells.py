@@ -7,6 +7,7 @@ from enum import Enum, auto
 import polars as pl
 
 from hedgerow.model.cells import as_text
+from hedgerow.tables.epochs import Epoch
 from hedgerow.tables.marks import Code
 from hedgerow.tables.spelling import CURRENCY, TRUTHS, bound_fits, parse_amount, parse_bound
 
@@ -16,7 +17,7 @@ class Kind(Enum):
     BOOLEAN = auto()
     CATEGORY = auto()
     DATE = auto()
-    """A date or time written as text, which stays text."""
+    """A date or time. Text stays text, and a number becomes a Datetime."""
     KEY = auto()
     """Text that identifies a row or a transaction, and keeps its letter case."""
     EMPTY = auto()
@@ -57,11 +58,15 @@ class ColumnPlan:
     keep_case: bool = False
     parse_as: type[pl.DataType] = pl.String
     """A type to try straight from the file, because the sampled cells are all plain."""
+    epoch: Epoch | None = None
+    """How to turn the numbers into dates, if they stand for dates."""
 
     def convert(self, cells: pl.Series) -> tuple[pl.Series, Findings]:
         found = Findings()
         if self.kind is Kind.NUMBER:
             values = self._numbers(cells, found)
+        elif self.epoch:
+            values = self.epoch.dates(self._numbers(cells, found))
         elif self.kind is Kind.BOOLEAN:
             values = self._booleans(cells, found)
         elif self.kind is Kind.CATEGORY:

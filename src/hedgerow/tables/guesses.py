@@ -27,3 +27,7 @@ NA_KEPT = (
 
 def code_kept(code: int) -> str:
     return f"Kept {code} as a number in {{}}. If it means missing, use `missing={code}`."
+
+
+def numbers_as_dates(counting: str) -> str:
+    return f"Read {{}} as dates: the numbers look like {counting}. Use `numbers` to change that."

@@ -12,7 +12,8 @@ from hedgerow.errors import HedgerowError, unknown
 from hedgerow.model.cells import as_text
 from hedgerow.model.words import find_column
 from hedgerow.tables import guesses
-from hedgerow.tables.cells import ColumnPlan, Kind
+from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
+from hedgerow.tables.epochs import epoch_of, plausible_years
 from hedgerow.tables.kinds import ColumnSample, declared_kind
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
@@ -57,8 +58,28 @@ class Planner:
             self._plan_part(part, samples, kinds, cased)
             for part, samples in zip(self._parts, self._samples, strict=True)
         ]
+        for name, kind in kinds.items():
+            if (
+                kind is Kind.NUMBER
+                and name not in self._forced
+                and not self._has_numeric_words(name)
+            ):
+                self._plan_as_dates(name, plans)
         notices += [guess.format(listed(names)) for guess, names in self._guesses.items()]
         return plans
+
+    def _plan_as_dates(self, name: str, plans: list[Plan]) -> None:
+        """Change a numeric column's plans, if both its name and its values say it holds dates."""
+        if not (years := plausible_years(name)):
+            return
+        try:
+            samples = sampled_values(name, self._parts, plans)
+        except AmbiguousNumber:  # Reading the rows will report it, with its line.
+            return
+        if epoch := epoch_of(pl.concat(cells.cast(pl.Float64) for cells in samples), years):
+            self._note(guesses.numbers_as_dates(epoch.description), name)
+            for plan in plans:
+                plan[name] = replace(plan[name], kind=Kind.DATE, epoch=epoch)
 
     def _note(self, guess: str, name: str) -> None:
         self._guesses[guess][name] = None
@@ -224,6 +245,19 @@ class Planner:
                 self._note(guesses.NA_KEPT, name)
             return without_na
         return self._marks.of(name, usual)
+
+
+def sampled_values(name: str, parts: Sequence[Part], plans: Sequence[Plan]) -> list[pl.Series]:
+    """Return some of a column's values: each part's sampled text, and both ends of a typed part."""
+    samples = []
+    for part, plan in zip(parts, plans, strict=True):
+        found = [pl.Series(part.sample[name], dtype=pl.String)] if name in part.sample else []
+        if part.typed or not any(part.sample.get(name, ())):
+            pieces = part.cut(_SEARCH_BYTES)
+            for piece in [*pieces[:1], *pieces[1:][-1:]]:
+                found.append(piece.load({name: pl.String}).frame.get_column(name).alias(""))
+        samples += [plan[name].convert(cells)[0] for cells in found]
+    return samples
 
 
 def _is_categorical(dtype: pl.DataType) -> bool:

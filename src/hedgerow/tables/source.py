@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -13,11 +13,12 @@ from hedgerow.errors import HedgerowError
 from hedgerow.model.cells import as_text
 from hedgerow.tables import strays as notes
 from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
+from hedgerow.tables.clocks import Clock, clock_of
 from hedgerow.tables.files import Scratch
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Block, Part, Piece, cause, no_rows, quoted
-from hedgerow.tables.plan import Known, Plan, Planner, check_same_columns
+from hedgerow.tables.plan import Known, Plan, Planner, check_same_columns, sampled_values
 from hedgerow.tables.ranges import TextBlock
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray, Strays, Tidying
 
@@ -121,6 +122,18 @@ class Source:
         self.files = tuple(files)
         self.size = sum(part.size for part in self.parts if not part.in_memory)
         self.notices = notices
+
+    @cached_property
+    def clocks(self) -> dict[str, Clock]:
+        """How to read the calendar in each column of dates that has one. Ask before closing."""
+        clocks = {}
+        for name in filter(self.dates.__contains__, self.columns):
+            samples = sampled_values(name, self.parts, self._plans)
+            if len({cells.dtype for cells in samples}) > 1:
+                samples = list(map(as_text, samples))
+            if clock := clock_of(pl.concat(samples).alias(name)):
+                clocks[name] = clock
+        return clocks
 
     def read(self, columns: Sequence[str] = ()) -> pl.DataFrame:
         """Return some columns, or all, and add notices about what their cells held."""
