@@ -36,11 +36,11 @@ def test_a_spike_gets_its_own_word():
 @pytest.mark.parametrize(
     ("spike", "names"),
     [
-        (-200, ["-200", "low", "medium", "high"]),
-        (99, ["low", "medium", "high", "99"]),
+        (-200, ["-200", "low", "medium-low", "medium-high", "high"]),
+        (99, ["low", "medium-low", "medium-high", "high", "99"]),
     ],
 )
-def test_a_code_or_a_cap_gets_its_own_word(spike, names):
+def test_a_spike_that_lies_apart_is_a_code(spike, names):
     values = np.append(np.random.default_rng(0).normal(40, 9, 700), [spike] * 300)
     words = hedgerow.learn({"x": values})
     assert words["x"].names == names
@@ -156,7 +156,8 @@ def test_any_column_gets_a_strong_partition(values, terms):
     table = pl.DataFrame({"x": np.array(values, float), "y": np.array(values[::-1], float)})
     words = hedgerow.learn(table, terms=terms, include=["x", "y"])
     partition = words["x"]
-    assert 2 <= len(partition.terms) == len(set(partition.names)) <= terms
+    assert len(partition.terms) == len(set(partition.names))
+    assert 2 <= len([term for term in partition.terms if not term.code]) <= terms
     assert partition.ramps is not None
     assert min(term.share for term in partition.terms) > 0
     assert hedgerow.Words.load(words.to_dict()).columns == words.columns

@@ -12,6 +12,7 @@ import numpy as np
 from hedgerow.learning.methods import METHODS
 from hedgerow.learning.naming import named_by_content, names_a_value
 from hedgerow.learning.notices import news
+from hedgerow.learning.orders import in_order
 from hedgerow.learning.roles import MAX_CATEGORIES, categories, is_flag, why_unusable
 from hedgerow.learning.survey import Sample, Survey
 from hedgerow.learning.task import Fit, Memory, Settings, Task
@@ -119,7 +120,7 @@ class Knowledge:
             if old.locked or not self.survey.rows or column.distinct < 2:
                 return old
         if isinstance(column, Tally):
-            return _with_new_categories(old, column)
+            return _with_new_categories(old, column, name in self.given)
         if not due or len(column.values) < 2:
             return old
         chooses_count = METHODS[self.settings.method].rerun == "growth"
@@ -170,7 +171,7 @@ class Knowledge:
     def _terms(self, rows: int, name: str) -> int:
         """Return how many words to learn: as many as the user gave, if the method can."""
         if name in self.given and not self.settings.method.startswith("hedge"):
-            return len(self.words[name].terms)
+            return max(len([term for term in self.words[name].terms if not term.code]), 2)
         if self.settings.by_size:
             return min(self.settings.terms, 2 + bisect_right(ROWS_FOR_MORE_WORDS, rows))
         return self.settings.terms
@@ -196,12 +197,19 @@ def _check_kind(name: str, words: Partition, column: Summary | Tally) -> None:
         raise not_numbers(name, next(iter(column.spellings.values()), ""))
 
 
-def _with_new_categories(words: Partition | None, tally: Tally) -> Partition:
-    if words is None or not words.crisp:
-        return words or categories(tally)
+def _with_new_categories(words: Partition | None, tally: Tally, given: bool) -> Partition:
+    """Add words for categories that have none. An order that the user gave, or none, stands."""
+    if words is None:
+        return in_order(categories(tally), tally.order)
+    if not words.crisp:
+        return words
     cased = tally.cased or words.cased
     taken = {category_key(value, cased) for value in (*words.values, *words.names)}
     new = tuple(
         term for term in categories(tally).terms if category_key(term.name, cased) not in taken
     )
-    return replace(words, terms=words.terms + new[: max(MAX_CATEGORIES - len(words.terms), 0)])
+    grown = replace(words, terms=words.terms + new[: max(MAX_CATEGORIES - len(words.terms), 0)])
+    if grown == words or (given and not words.ordered):
+        return grown
+    settled = [str(term.value) for term in words.terms if not term.code] if given else []
+    return in_order(grown, tally.order, settled)

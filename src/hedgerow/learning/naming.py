@@ -14,11 +14,14 @@ from hedgerow.model.words import Partition, Points, Ramp, Term, between
 FEW_VALUES = 12
 """A column with no more values than this has crisp words, such as "3 to 4"."""
 
+MOST_GRADED = 5
+"""Past so many words, adverbs no longer tell a reader which lies where, and numbers do."""
+
 _LOWS = ["low", "very low", "extremely low"]
 _HIGHS = ["high", "very high", "extremely high"]
 _LEARNED_NAME = re.compile(
     r"(?:(?:low|medium|high)(?:est)?|very|extremely|slightly|quite|somewhat|near|on|the|side|top"
-    r"|bottom|zero|negative|positive|other|large|small|to|or|less|more|about|below|above"
+    r"|bottom|zero|negative|positive|other|large|small|to|or|less|more|about|below|above|level|of"
     r"|\de|[-+\d.,]|\s)*+"
 )
 
@@ -27,12 +30,14 @@ def scale(count: int) -> list[str]:
     """Return so many names from low to high."""
     if count == 4:  # an outer word may hold a third of the rows, which is not "very" anything
         return ["low", "medium-low", "medium-high", "high"]
+    if count > MOST_GRADED:
+        return _levels(count)
     side = count // 2
-    strengths = ["", "very ", "extremely "][:side]
-    if side > 3:
-        strengths = ["slightly ", "", *("very " * k for k in range(1, side - 2)), "extremely "]
-    lows = [f"{strength}low" for strength in reversed(strengths)]
-    return lows + (["medium"] if count % 2 else []) + [f"{strength}high" for strength in strengths]
+    return _LOWS[:side][::-1] + (["medium"] if count % 2 else []) + _HIGHS[:side]
+
+
+def _levels(count: int) -> list[str]:
+    return ["low", *(f"level {level} of {count}" for level in range(2, count)), "high"]
 
 
 def named(shapes: Sequence[Points]) -> Partition:
@@ -53,8 +58,9 @@ def named_by_content(
     degrees = degrees_of(summary.values, np.array(shapes))
     held = [summary.values[column > 0] for column in degrees.T]
     if summary.distinct == 2:
-        flag = summary.values.tolist() == [0, 1]
-        return Partition(tuple(map(Term, "01", shapes))) if flag else named(shapes)
+        if _are_labels(summary):
+            return Partition(tuple(map(Term, map(number, summary.values), shapes)))
+        return named(shapes)
     crisp = bool(np.isin(degrees, (0, 1)).all())
     single = [len(values) == 1 for values in held]
     counts = summary.resolution == 1 and summary.high - summary.low <= 2 * FEW_VALUES
@@ -72,12 +78,21 @@ def named_by_content(
 
 def names_a_value(name: str) -> bool:
     """Say whether a name, such as "zero" or "3 or more", makes a claim about the numbers."""
+    if re.fullmatch(r"level \d+ of \d+", name):
+        return False
     return bool(re.search(r"\d|\b(zero|negative|positive)\b", name))
 
 
 def is_learned_name(name: str) -> bool:
     """Say whether a name could be one that a method gave, and not a person."""
     return bool(_LEARNED_NAME.fullmatch(name))
+
+
+def _are_labels(summary: Summary) -> bool:
+    """Say whether two values, such as 1 and 2 or -1 and 1, only tell two groups apart."""
+    if summary.resolution != 1 or len(summary.values) != 2:
+        return False
+    return summary.high - summary.low == 1 or (summary.low, summary.high) == (-1, 1)
 
 
 def _value(value: float) -> str:
@@ -127,7 +142,9 @@ def _around(own: dict[int, str], norm: int | None, count: int) -> list[str]:
         names = [f"{'below' if at else 'above'} {name.partition(' or ')[0]}"]
     else:
         names = ["negative"] if negative == 1 else [f"{n} negative" for n in _sizes(negative)]
-        if below and max(below, rest - below) <= len(_LOWS):
+        if count > MOST_GRADED and rest >= MOST_GRADED:
+            names += _levels(rest)
+        elif count <= MOST_GRADED and below and max(below, rest - below) <= len(_LOWS):
             names += _LOWS[:below][::-1] + _HIGHS[: rest - below]
         else:
             names += scale(rest) if rest != 1 else ["positive" if negative else "other"]

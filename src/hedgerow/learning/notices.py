@@ -49,8 +49,12 @@ def news(
     yield from (notice.format(listed(names)) for notice, names in about.items() if names)
 
     for name, words in columns.items():
-        if name not in new and words.crisp and (added := words.names[len(before[name].terms) :]):
-            yield f"New categories of {name}: {listed(added)}."
+        if name not in new and words.crisp:
+            earlier = set(before[name].names)
+            if added := [word for word in words.names if word not in earlier]:
+                yield f"New categories of {name}: {listed(added)}."
+
+    yield from _guesses(before, columns, survey)
 
     misfits = [
         f"{name} ({why})"
@@ -63,6 +67,36 @@ def news(
             f"The given words do not fit these rows: {listed(misfits)}. "
             "Check the units and the spelling, or learn new words."
         )
+
+
+def _guesses(before: Vocabulary, columns: dict[str, Partition], survey: Survey) -> Iterator[str]:
+    """Give notices of the orders and special codes that were not declared, and are new."""
+    orders, codes = [], []
+    for name, words in columns.items():
+        old, column = before.columns.get(name), survey.columns[name]
+        if isinstance(column, Summary):
+            earlier = [term.name for term in old.terms if term.code] if old else []
+            if found := [t.name for t in words.terms if t.code and t.name not in earlier]:
+                codes.append(f"{name} ({' and '.join(found)})")
+        elif words.ordered and not column.order and not (old and _has_spans(old)):
+            scale = [term.name for term in words.terms if not term.code]
+            if _has_spans(words):
+                orders.append(f"{name} ({scale[0]} to {scale[-1]})")
+    if orders:
+        yield (
+            f"Took these categories to have an order: {listed(orders)}. "
+            'Set "ordered" in `words` to change that.'
+        )
+    if codes:
+        yield (
+            f"Took these values for special codes, outside the scale: {listed(codes)}. "
+            "Use `missing` to drop them, or `words` to count them as amounts."
+        )
+
+
+def _has_spans(words: Partition) -> bool:
+    """Say whether an order can change a rule, which that of two categories cannot."""
+    return words.ordered and len(words.terms) > 2
 
 
 def _why_unfit(given: Partition, measured: Partition, column: Summary | Tally) -> str | None:

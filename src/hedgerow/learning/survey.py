@@ -118,6 +118,15 @@ class Survey:
             max(self.heaviest, other.heaviest),
         )
 
+    def with_orders(self, orders: dict[str, list[str]]) -> "Survey":
+        """Return the survey with the declared order of some columns' categories."""
+        ordered = {
+            name: replace(column, order=orders[name])
+            for name, column in self.columns.items()
+            if name in orders and isinstance(column, Tally)
+        }
+        return replace(self, columns=self.columns | ordered)
+
     def faded(self, factor: float) -> "Survey":
         """Let every row count `factor` times as much, and so be likelier to leave the sample."""
         return replace(

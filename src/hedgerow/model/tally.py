@@ -29,6 +29,18 @@ def category_codes(values: Sequence[Value], cased: bool) -> dict[str, int]:
     return {_SAME_TRUTH[key]: code for key, code in codes.items() if key in _SAME_TRUTH} | codes
 
 
+def merged_order(earlier: Sequence[str], later: Sequence[str]) -> list[str]:
+    """Return one order of categories, with those that only a later one has in their places."""
+    order, place = list(earlier), len(earlier)
+    known = set(earlier)
+    for level in reversed(later):
+        if level in known:
+            place = order.index(level)
+        else:
+            order.insert(place, level)
+    return order
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
     """A column of categories, as the weight of the rows in each."""
@@ -43,6 +55,8 @@ class Tally:
     """The weight of rare categories that were dropped to stay within capacity."""
     cased: bool = False
     """Whether letter case tells categories apart."""
+    order: list[str] = field(default_factory=list)
+    """The levels that the column's type declares, from low to high."""
 
     def merge(self, other: "Tally") -> "Tally":
         """Return the tally of both sets of rows."""
@@ -57,6 +71,7 @@ class Tally:
             ours.missing + theirs.missing,
             ours.other + theirs.other,
             ours.cased,
+            merged_order(ours.order, theirs.order),
         )
         return both.commonest(TALLY_CAPACITY)
 
@@ -85,7 +100,8 @@ class Tally:
     def sealed(self) -> "Tally":
         """Return a tally that holds no cell, yet knows a common category if it comes again."""
         few = self.commonest(SEALED_CATEGORIES)
-        return replace(few._renamed({key: _seal(key) for key in few.spellings}), spellings={})
+        digests = few._renamed({key: _seal(key) for key in few.spellings})
+        return replace(digests, spellings={}, order=[])
 
     def faded(self, factor: float) -> "Tally":
         """Return the tally with every row counting `factor` times as much."""

@@ -135,7 +135,9 @@ class Table:
         ):
             describe = partial(describe, each_column=self.workers.executor.map)
         job = partial(_survey, describe, (settings.seed, knowledge.survey.rows))
-        self.surveyed = reduce(Survey.merge, self.each(job, "Reading"))
+        declared = self.source.orders
+        orders = {name: declared[own] for name, own in self.view.names.items() if own in declared}
+        self.surveyed = reduce(Survey.merge, self.each(job, "Reading")).with_orders(orders)
         if not self.surveyed.rows:
             raise HedgerowError("The table has no rows.")
         if not self.surveyed.weight:

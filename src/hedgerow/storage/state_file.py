@@ -114,7 +114,7 @@ def write_state(state: State, path: Path) -> None:
 
 def _describe(column: Summary | Tally) -> dict[str, Any]:
     if isinstance(column, Tally):
-        return _stated(column, "cased")
+        return _stated(column, "cased", "order")
     sizes = {"known": column.known, "missing": column.missing, "distinct": column.distinct}
     return {"entries": len(column.values), **sizes}
 

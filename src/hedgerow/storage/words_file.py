@@ -13,7 +13,7 @@ from hedgerow.model.tally import category_key
 from hedgerow.model.words import FORMAT, Partition, Points, Term, Vocabulary
 from hedgerow.storage.files import replacing
 
-_COLUMN_KEYS = ("terms", "locked", "parameters")
+_COLUMN_KEYS = ("terms", "locked", "ordered", "parameters")
 _RULES_FILE_START = 32
 """Bytes within which a rules file, which may be huge, shows what it is."""
 
@@ -145,7 +145,12 @@ def _partition(column: Any) -> Partition:
         {category_key(t.value, True) for t in terms if t.value is not None}
     ) < len(terms):
         raise HedgerowError("two of its terms have the same value. Remove one.")
-    return Partition(terms, locked, parameters)
+    if not isinstance(ordered := column.get("ordered", False), bool):
+        raise HedgerowError('"ordered" must be true or false.')
+    scale = [at for at, term in enumerate(terms) if not term.code]
+    if not scale or scale[-1] - scale[0] >= len(scale):
+        raise HedgerowError('it needs terms that are no "code", and no "code" between them.')
+    return Partition(terms, locked, parameters, ordered)
 
 
 def _term(term: Any) -> Term:
@@ -154,13 +159,15 @@ def _term(term: Any) -> Term:
     level, share, value = term.get("level"), term.get("share"), term.get("value")
     if level is not None and (type(level) is not int or not 0 <= level < 100):
         raise HedgerowError(f'the "level" of {name!r} must be a small whole number from 0.')
+    if not isinstance(code := term.get("code", False), bool):
+        raise HedgerowError(f'the "code" of {name!r} must be true or false.')
     share = share if _is_number(share) else None
     if ("points" in term) == (value is not None) or isinstance(value, list | dict):
         raise HedgerowError(f'{name!r} needs either four "points" or one "value".')
     if value is None:
-        return Term(name, _points(name, term["points"]), level=level, share=share)
+        return Term(name, _points(name, term["points"]), level=level, share=share, code=code)
     value = value if isinstance(value, str | bool) else str(value).removesuffix(".0")
-    return Term(name, value=value, share=share)
+    return Term(name, value=value, share=share, code=code)
 
 
 def _points(name: str, points: Any) -> Points:

@@ -62,7 +62,7 @@ class Clock:
     bare_is_midnight: bool = False
 
     def read(self, cells: pl.Series) -> dict[str, pl.Series]:
-        """Return each part, from 0 for midnight, Monday and January. It is null where unreadable."""
+        """Return each part, from 0 for midnight, Monday and January, or null if unreadable."""
         cells = cells.alias("")
         if cells.dtype.is_temporal():
             return {part: _typed_part(cells, part).alias(part) for part in self.parts}

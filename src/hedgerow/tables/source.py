@@ -11,6 +11,7 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.cells import as_text
+from hedgerow.model.tally import merged_order
 from hedgerow.tables import strays as notes
 from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
 from hedgerow.tables.clocks import Clock, clock_of
@@ -134,6 +135,18 @@ class Source:
             if clock := clock_of(pl.concat(samples).alias(name)):
                 clocks[name] = clock
         return clocks
+
+    @cached_property
+    def orders(self) -> dict[str, list[str]]:
+        """The levels of each column of ordered categories, from low to high."""
+        orders: dict[str, list[str]] = {}
+        for part, plan in zip(self.parts, self._plans, strict=True):
+            for name, dtype in part.types.items():
+                if isinstance(dtype, pl.Enum) and name in plan and plan[name].kind is Kind.CATEGORY:
+                    levels, _ = plan[name].convert(dtype.categories.alias(""))
+                    distinct = levels.drop_nulls().unique(maintain_order=True).to_list()
+                    orders[name] = merged_order(orders.get(name, []), distinct)
+        return orders
 
     def read(self, columns: Sequence[str] = ()) -> pl.DataFrame:
         """Return some columns, or all, and add notices about what their cells held."""

@@ -5,13 +5,14 @@ frequent, which is its maximum. Within that, CHC chooses each column's ramps for
 information with the other columns' present words, and columns take turns.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hedgerow.learning.chc import Problem, evolve
 from hedgerow.learning.cmeans import Clusters
+from hedgerow.learning.codes import Codes
 from hedgerow.learning.dependence import Dependence, Profile, total_worth, word_worth
 from hedgerow.learning.naming import named, named_by_content, names_a_value
 from hedgerow.learning.ramps import MIN_SHARE, Ramps
@@ -92,6 +93,26 @@ class TunedColumn:
 
 
 def fit(task: Task) -> list[Fit]:
+    """Tune words for the ordinary values, as if special codes were missing, then add the codes."""
+    codes = {name: Codes.of(own, task.previous.get(name)) for name, own in task.history.items()}
+    cells = task.sample.frame.clone()
+    for at, name in enumerate(cells.columns):
+        if name in codes and codes[name].values:
+            cells.replace_column(at, codes[name].hidden(cells.to_series(at)))
+    previous = {name: own.within(task.previous.get(name)) for name, own in codes.items()}
+    ordinary = replace(
+        task,
+        history={name: own.ordinary for name, own in codes.items()},
+        sample=replace(task.sample, frame=cells),
+        previous={name: words for name, words in previous.items() if words},
+    )
+    return [
+        found._replace(partition=own.around(found.partition))
+        for own, found in zip(codes.values(), _tuned(ordinary), strict=True)
+    ]
+
+
+def _tuned(task: Task) -> list[Fit]:
     settings = task.settings
     columns = [
         TunedColumn(name, summary, settings.terms, task.previous.get(name))
