@@ -20,6 +20,7 @@ def codes_of(words):
     [
         (MONTHS, [-8, -7], []),
         (MONTHS, [-1], []),
+        (np.random.default_rng(1).exponential(20, 9000).astype(int), [-1], []),
         (MONTHS, [-9, -1], [97, 98, 99]),
         (RNG.normal(5, 10, 2500), [-99], [999]),
         (RNG.lognormal(5, 0.5, 9000), [-1], [9999]),

@@ -37,6 +37,7 @@ def test_a_spike_gets_its_own_word():
     ("spike", "names"),
     [
         (-200, ["-200", "low", "medium-low", "medium-high", "high"]),
+        (-50, ["-50", "low", "medium-low", "medium-high", "high"]),
         (99, ["low", "medium-low", "medium-high", "high", "99"]),
     ],
 )

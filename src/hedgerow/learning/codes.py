@@ -22,8 +22,10 @@ WIDE_GAP = 3
 """Codes lie this many of the scale's steps beyond it, unless something else sets them apart."""
 LEAST_AMOUNT = 5
 """A scale that ends below this may well start below zero, as -1, 0, 1, 2 does."""
+FULL_HEIGHT = 0.75
+"""A scale whose first value is this common, beside the next few, does not thin out into a tail."""
 
-_USUAL = re.compile(r"-[1-9]|[789]|-?(?:9+[0-9]|9+\.9+|6{2,}|7{2,}|8{2,})")
+_USUAL = re.compile(r"-[1-9]|-200|[789]|-?(?:9+[0-9]|9+\.9+|6{2,}|7{2,}|8{2,})")
 
 
 @dataclass(frozen=True)
@@ -124,13 +126,24 @@ def _lie_apart(values: np.ndarray, rows: np.ndarray, count: int) -> bool:
         return False
     edge = slice(count, count + EDGE_VALUES)
     gap, step = abs(values[count] - nearest), np.abs(np.diff(values[edge])).max()
-    beside = rows[edge].max()
-    towers = commonest >= 2 * beside + 2 * sqrt(beside)  # twice as common, beyond chance
+    towers = _far_commoner(commonest, rows[edge].max())
     if nearest > values[count]:
         return bool(nearest > 0 and (gap >= WIDE_GAP * step or (towers and gap > 2 * step)))
     if values[count] < 0:  # among negative amounts, a code is at least twice as far from zero
         return bool(gap >= max(WIDE_GAP * step, -values[count]))
     if nearest > 0:  # below positive amounts, only a spike
         return count == 1 and _is_lone_spike(values, rows) and bool(gap >= WIDE_GAP * step)
-    amounts = values[-1] >= max(LEAST_AMOUNT, -values[0] + step)
-    return bool(gap >= WIDE_GAP * step or (amounts and (towers or gap >= 2 * step)))
+    if gap >= WIDE_GAP * step:
+        return True
+    if values[-1] < max(LEAST_AMOUNT, step - values[0]):
+        return False
+    # Below amounts that are never negative, any break will do: in the values, or in their counts.
+    skips_a_value = gap >= 2 * step and rows[edge].min() >= LEAST_ROWS
+    starts_at_full_height = rows[count] >= FULL_HEIGHT * rows[edge].max()
+    drops = count == 1 and starts_at_full_height and _far_commoner(rows[count], commonest)
+    return bool(towers or skips_a_value or drops)
+
+
+def _far_commoner(rows: float, others: float) -> bool:
+    """Say whether one count is twice another, and by more than chance."""
+    return rows >= 2 * others + 2 * sqrt(others)

@@ -51,6 +51,7 @@ SCALES = (
         "none, extremely low, very low, low, medium low, medium, med, mid, middle, moderate, "
         "average, normal, medium high, high, very high, extremely high, critical"
     ),
+    _listed("worst, much worse, worse, bad, same, about the same, good, better, much better, best"),
     _listed("none, minimal, mild, moderate, severe, very severe"),
     _listed(
         "tiny, extra small, x small, very small, small, medium, large, big, very large, x large, "

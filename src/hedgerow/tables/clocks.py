@@ -22,7 +22,7 @@ _MONTH_NUMBERS |= {"mai": "5", "okt": "10", "dez": "12"}
 # These patterns take apart what `spelling.DATE_OR_TIME` recognises, once it is in lower case.
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
 _DOTTED = r"\d\d\.\d\d\.\d\d\b"
-_TIME = rf"(?:(?:^|[ t])(?:\d\d?:\d\d|\d\d? ?[ap]m\b)|[ t]{_DOTTED}|t\d{{4}}).*"
+_TIME = rf"(?:(?:^|[ t])(?:\d\d?:\d\d|\d\d? ?[ap]\.?m\b)|[ t]{_DOTTED}|t\d{{4}}).*"
 _TIME_OR_DOTTED = rf"{_TIME}|^{_DOTTED}.*"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH = r"(?P<month>\d\d?)"
