@@ -81,6 +81,15 @@ class WeightKeywords(TypedDict, total=False):
     """What a row counts for."""
 
     weight: Annotated[str | None, Help("COL", "The column of survey weights.")]
+    count: Annotated[
+        str | None, Help("COL", "The column that says how many cases a row stands for.")
+    ]
+    unit: Annotated[
+        str | None, Help("COL", "The column that rows are repeats of, such as a customer.")
+    ]
+    independent: Annotated[
+        bool | None, Help("", "Take rows to be independent, whatever they show.")
+    ]
 
 
 class ScoringKeywords(WeightKeywords, TableKeywords, total=False):
@@ -90,7 +99,7 @@ class ScoringKeywords(WeightKeywords, TableKeywords, total=False):
 class WordKeywords(TypedDict, total=False):
     """Which columns get words, and how."""
 
-    target: Annotated[str | None, Help("COL", 'The column, or "COL is WORD", that rules conclude.')]
+    target: Annotated[Names | None, Help("COL", 'A column, or "COL is WORD", that rules conclude.')]
     words: Annotated[GivenWords | None, Help("FILE", "Use these words; other columns are learned.")]
     method: Annotated[Method | None, Help("M", "How to learn words (default tuned).")]
     terms: Annotated[int | None, Help("K", "Most words a column, from 2 to 25 (default 4).")]

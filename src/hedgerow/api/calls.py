@@ -71,7 +71,7 @@ def mine(table: object, **options: Unpack[MiningKeywords]) -> Rules:
     >>> mine(table, target="y").sentences()
     ['a is high => y is high', 'a is low => y is low']
     """
-    with Run.open(table, Options.of(options)) as run:
+    with Run.open(table, Options.of(options), spans=not options.get("all_rules")) as run:
         return Rules(searching.mine(run), run.files)
 
 

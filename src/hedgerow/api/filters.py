@@ -1,5 +1,6 @@
 """Narrow a list of rules by their columns, words and measures."""
 
+from collections.abc import Iterable
 from numbers import Real
 from typing import Literal, TypedDict
 
@@ -9,10 +10,12 @@ from hedgerow.errors import HedgerowError, unknown
 from hedgerow.mining.query import SLACK
 from hedgerow.model.rules import NO_ITEM, RuleSet
 from hedgerow.run.names import column_and_word
+from hedgerow.run.terms import typed_condition
 
 Measure = Literal[
     "support", "confidence", "base_rate", "lift", "leverage", "conviction", "certainty_factor",
-    "netconf", "yules_q", "p_value", "confidence_low", "confidence_high",
+    "netconf", "yules_q", "covered", "hits", "p_value", "confidence_low", "confidence_high",
+    "mean", "usual_mean",
 ]  # fmt: skip
 
 
@@ -45,6 +48,14 @@ class Bounds(TypedDict, total=False):
     max_confidence_low: float
     min_confidence_high: float
     max_confidence_high: float
+    min_covered: float
+    max_covered: float
+    min_hits: float
+    max_hits: float
+    min_mean: float
+    max_mean: float
+    min_usual_mean: float
+    max_usual_mean: float
 
 
 def within(rules: RuleSet, bounds: Bounds) -> np.ndarray:
@@ -68,16 +79,16 @@ def within(rules: RuleSet, bounds: Bounds) -> np.ndarray:
     return kept
 
 
-def naming(rules: RuleSet, items: np.ndarray, name: str) -> np.ndarray:
-    """Mark the rules that have a column, or "column is word", among some of their `items`."""
-    words = rules.words
-    columns = words.columns if words else {label.column for label in rules.labels}
-    column, word = column_and_word(name, columns)
-    if word and words:
-        word = words[column].names[words[column].index(word)]
-    named = [
-        at
-        for at, label in enumerate(rules.labels)
-        if label.column == column and word in (None, label.term)
-    ]
+def naming(rules: RuleSet, items: np.ndarray, names: Iterable[str]) -> np.ndarray:
+    """Mark the rules that have one of some columns, or "column is word", among their `items`."""
+    words = rules.words.columns if rules.words else {}
+    columns, named = {*words, *(label.column for label in rules.labels)}, []
+    for column, term in (column_and_word(name, columns) for name in names):
+        own = {at: label.term for at, label in enumerate(rules.labels) if label.column == column}
+        found = [at for at, known in own.items() if term in (None, known)]
+        found = found or [at for at, known in own.items() if known.lower() == str(term).lower()]
+        if term and not found and column in words:
+            spelt = typed_condition(column, words[column], term).term
+            found = [at for at, known in own.items() if known == spelt]
+        named += found
     return np.asarray(np.isin(items, named).any(axis=1))

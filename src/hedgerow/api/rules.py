@@ -15,14 +15,14 @@ from hedgerow.api.result import Result, as_pandas
 from hedgerow.api.signatures import spelt_out
 from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.keywords import ExplainingKeywords, ScoringKeywords
+from hedgerow.keywords import ExplainingKeywords, Names, ScoringKeywords
 from hedgerow.model.explanation import Account
 from hedgerow.model.phrases import counted
 from hedgerow.model.rules import RuleSet
 from hedgerow.model.words import Vocabulary
 from hedgerow.report import text
 from hedgerow.run import explaining
-from hedgerow.run.checks import choice, whole
+from hedgerow.run.checks import choice, texts, whole
 from hedgerow.run.options import Options, recorded_keywords
 from hedgerow.run.run import Run
 from hedgerow.storage import exports
@@ -60,6 +60,16 @@ class Rules(Result):
     def words(self) -> Words:
         """The words that the rules are made of. Rules from `mine_degrees` have none."""
         return Words(self.rule_set.words or Vocabulary({}), self.inputs)
+
+    @property
+    def leads(self) -> "Rules":
+        """Rules that are striking but unconfirmed, each with its `reason`. They are no findings."""
+        return Rules(self.rule_set.worded_leads(), self.inputs)
+
+    @property
+    def effective_rows(self) -> int:
+        """What the rows are worth as evidence: fewer, if they depend on each other."""
+        return self.rule_set.effective_rows or self.rows
 
     @property
     def rows(self) -> int:
@@ -100,14 +110,14 @@ class Rules(Result):
     def filter(
         self,
         *,
-        mentions: str | None = None,
-        condition: str | None = None,
-        conclusion: str | None = None,
+        mentions: Names | None = None,
+        condition: Names | None = None,
+        conclusion: Names | None = None,
         **bounds: Unpack[Bounds],
     ) -> "Rules":
-        """Keep rules by a column or "column is word", and by bounds such as `min_lift=2`.
+        """Keep rules by a column or "column is word", or any of several, and by bounds.
 
-        A bound is `min_` or `max_` with any measure, or with `length`.
+        A bound is `min_` or `max_` with any measure, or with `length`, as in `min_lift=2`.
         """
         rules = self.rule_set
         every = np.column_stack([rules.conditions, rules.conclusions])
@@ -115,7 +125,7 @@ class Rules(Result):
         places = (mentions, every), (condition, every[:, :-1]), (conclusion, every[:, -1:])
         for name, items in places:
             if name is not None:
-                kept &= filters.naming(rules, items, str(name))
+                kept &= filters.naming(rules, items, texts(name))
         return self._take(kept)
 
     def sort(self, by: Measure = "lift", descending: bool | None = None) -> "Rules":
@@ -246,9 +256,13 @@ class Explanation(Result):
     certainty_factor = _MeasureOfRule()
     netconf = _MeasureOfRule()
     yules_q = _MeasureOfRule()
+    covered = _MeasureOfRule()
+    hits = _MeasureOfRule()
     p_value = _MeasureOfRule()
     confidence_low = _MeasureOfRule()
     confidence_high = _MeasureOfRule()
+    mean = _MeasureOfRule()
+    usual_mean = _MeasureOfRule()
 
     @property
     def rule(self) -> Rules:
@@ -272,7 +286,7 @@ class Explanation(Result):
 
     @property
     def count_for(self) -> int:
-        """How many rows speak for the rule."""
+        """How many rows speak for the rule. One that half meets it counts half."""
         return self.account.count_for
 
     @property
@@ -310,7 +324,8 @@ class Explanation(Result):
 
 def explanation_of(rule: Any, table: Any, rows: int, options: Options) -> Explanation:
     whole("rows", rows, 0)
-    with Run.open(table, options, only=explaining.columns_needed(rule, options.words)) as run:
+    only = explaining.columns_needed(rule, options.words)
+    with Run.open(table, options, only, spans=True) as run:
         account = explaining.explain(run, rule, rows)
     if hasattr(table, "iloc") and not hasattr(table, "dask"):  # a pandas frame has its own index
         account = replace(

@@ -38,7 +38,6 @@ def hedgerow() -> None:
 @options_for(keywords.MiningKeywords)
 def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: Any) -> None:
     """Learn words and mine rules."""
-    from hedgerow.report.text import mining_lines
     from hedgerow.storage.exports import RULE_SUFFIXES
 
     _check_outputs([*tables, given["words"]], (out, RULE_SUFFIXES), (report, [".html"]))
@@ -49,7 +48,7 @@ def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: 
     if report:
         rules.report(report)
     is_long = given["all_rules"] and (out or report)
-    show(mining_lines(rules.rule_set, SHOWN_BESIDE_A_FILE if is_long else None))
+    show(rules.lines(SHOWN_BESIDE_A_FILE if is_long else None))
     notify(*rules.notices)
 
 

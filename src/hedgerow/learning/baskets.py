@@ -44,5 +44,7 @@ def _closed_at_zero(partition: Partition | None, summary: Summary, present: floa
         partition.terms, names, partition.points.tolist(), strict=True
     ):
         points = max(a, 0.0), min(least, c) if a < 0 else b, c, d
-        terms.append(replace(term, name=name, points=points, share=(term.share or 0) * present))
+        terms.append(
+            replace(term, name=name, points=points, code=False, share=(term.share or 0) * present)
+        )
     return replace(partition, terms=tuple(terms))

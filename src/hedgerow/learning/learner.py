@@ -26,6 +26,8 @@ GROWTH = 0.1
 ROWS_FOR_MORE_WORDS = (50, 150)
 """Rows from which a column gets a third and a fourth word. In fewer, a word holds too few rows for
 any rule about it to pass the test, and only makes the search larger."""
+FINE_TERMS, ROWS_FOR_FINE_WORDS = 7, 500
+"""A search for one target is small, so it affords the finer cut-offs of more words."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Knowledge:
     """Rows that have come since the words were last looked at."""
     watched: list[list[WordName]] | None = None
     """The history's notable rules, the conclusion last. None once they are out of date."""
+    fine: bool = False
+    """Whether rules may join neighbouring words, so that a column can have more of them."""
 
     def with_words(self, given: Mapping[str, Partition]) -> Self:
         """Put the user's words in place of those of some columns."""
@@ -172,9 +176,11 @@ class Knowledge:
         """Return how many words to learn: as many as the user gave, if the method can."""
         if name in self.given and not self.settings.method.startswith("hedge"):
             return max(len([term for term in self.words[name].terms if not term.code]), 2)
-        if self.settings.by_size:
-            return min(self.settings.terms, 2 + bisect_right(ROWS_FOR_MORE_WORDS, rows))
-        return self.settings.terms
+        if not self.settings.by_size:
+            return self.settings.terms
+        if self.fine and self.settings.target not in (None, name) and rows >= ROWS_FOR_FINE_WORDS:
+            return FINE_TERMS
+        return min(self.settings.terms, 2 + bisect_right(ROWS_FOR_MORE_WORDS, rows))
 
     def _renamed(self, name: str, partition: Partition) -> Partition:
         """Carry the user's names over to new words, except those that would no longer be true."""

@@ -14,11 +14,11 @@ from hedgerow.model.words import Partition, Points, Ramp, Term, between
 FEW_VALUES = 12
 """A column with no more values than this has crisp words, such as "3 to 4"."""
 
-MOST_GRADED = 5
+MOST_GRADED = 7
 """Past so many words, adverbs no longer tell a reader which lies where, and numbers do."""
 
-_LOWS = ["low", "very low", "extremely low"]
-_HIGHS = ["high", "very high", "extremely high"]
+_LOWS = ["low", "very low"]
+_HIGHS = ["high", "very high"]
 _LEARNED_NAME = re.compile(
     r"(?:(?:low|medium|high)(?:est)?|very|extremely|slightly|quite|somewhat|near|on|the|side|top"
     r"|bottom|zero|negative|positive|other|large|small|to|or|less|more|about|below|above|level|of"
@@ -28,12 +28,15 @@ _LEARNED_NAME = re.compile(
 
 def scale(count: int) -> list[str]:
     """Return so many names from low to high."""
-    if count == 4:  # an outer word may hold a third of the rows, which is not "very" anything
-        return ["low", "medium-low", "medium-high", "high"]
     if count > MOST_GRADED:
         return _levels(count)
-    side = count // 2
-    return _LOWS[:side][::-1] + (["medium"] if count % 2 else []) + _HIGHS[:side]
+    # Of four words, an outer one may hold a third of the rows, which is not "very" anything.
+    inner = count in (4, 6, 7)
+    outer = count // 2 - inner
+    middle = ["medium"] * (count % 2)
+    if inner:
+        middle = ["medium-low", *middle, "medium-high"]
+    return [*_LOWS[:outer][::-1], *middle, *_HIGHS[:outer]]
 
 
 def _levels(count: int) -> list[str]:
@@ -142,9 +145,7 @@ def _around(own: dict[int, str], norm: int | None, count: int) -> list[str]:
         names = [f"{'below' if at else 'above'} {name.partition(' or ')[0]}"]
     else:
         names = ["negative"] if negative == 1 else [f"{n} negative" for n in _sizes(negative)]
-        if count > MOST_GRADED and rest >= MOST_GRADED:
-            names += _levels(rest)
-        elif count <= MOST_GRADED and below and max(below, rest - below) <= len(_LOWS):
+        if below and max(below, rest - below) <= len(_LOWS):
             names += _LOWS[:below][::-1] + _HIGHS[: rest - below]
         else:
             names += scale(rest) if rest != 1 else ["positive" if negative else "other"]

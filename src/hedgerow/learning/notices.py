@@ -40,7 +40,7 @@ def news(
         f"Too few different values for {counted(settings.terms, 'word')}: {{}}.": [
             f"{name} ({len(words.terms)})"
             for name, words in new.items()
-            if not words.crisp and distinct[name] < settings.terms
+            if not words.crisp and distinct[name] == len(words.terms) < settings.terms
         ],
         f"Only the {MAX_CATEGORIES:,} commonest categories count: {{}}.": [
             name for name, words in new.items() if words.crisp and distinct[name] > MAX_CATEGORIES

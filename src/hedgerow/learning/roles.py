@@ -50,11 +50,15 @@ def _why_no_categories(column: Tally) -> str | None:
     return None
 
 
+def has_id_name(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
 def _is_id(name: str, column: Summary) -> bool:
     if column.resolution != 1:
         return False
     unique = column.distinct >= column.known
-    if _ID_NAME.search(name) and (unique or column.distinct > MOST_NAMED_CODES):
+    if has_id_name(name) and (unique or column.distinct > MOST_NAMED_CODES):
         return True
     consecutive = column.high - column.low + 1 == column.known
     return unique and consecutive and column.known >= LEAST_NUMBERED

@@ -32,13 +32,19 @@ def shifts(history: Survey, batch: Survey, names: list[str]) -> list[Shift]:
     found = []
     for name in names:
         old, new = history.columns[name], batch.columns[name]
+        # A short batch cannot show how slowly its column moves, so the history speaks for it too.
+        inflation = max(survey.inflation.get(name, 1) for survey in (history, batch))
         sizes = [column.known + column.missing for column in (old, new)]
         gaps = old.missing / sizes[0], new.missing / sizes[1]
         phrase = f"missing {percent(gaps[0])} -> {percent(gaps[1])}"
         distance = abs(gaps[0] - gaps[1])
-        tests = [Difference(_dkw(distance, _pooled(history, batch, *sizes)), distance, phrase)]
+        tests = [
+            Difference(
+                _dkw(distance, _pooled(history, batch, *sizes) / inflation), distance, phrase
+            )
+        ]
         if old.distinct and new.distinct:
-            rows = _pooled(history, batch, old.known, new.known)
+            rows = _pooled(history, batch, old.known, new.known) / inflation
             if isinstance(old, Summary) and isinstance(new, Summary):
                 tests.append(_in_values(old, new, rows))
             elif isinstance(old, Tally) and isinstance(new, Tally):

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hedgerow.errors import HedgerowError
 from hedgerow.model.cells import only_columns, weights_of
 from hedgerow.model.summary import Summary
 from hedgerow.model.tally import TALLY_CAPACITY, Tally, Value, category_key
 
+DATES = "dates or times"
 SAMPLE_ROWS = 16_384
 """Enough to measure the share of any pair of words to within one percent of the rows."""
 SAMPLE_CELLS = 2_000_000
@@ -63,6 +65,8 @@ class Survey:
     """The sum of the rows' weights."""
     squared_weight: float = 0.0
     heaviest: float = 0.0
+    inflation: dict[str, float] = field(default_factory=dict)
+    """By column, how many rows are worth one independent row, where that is more than one."""
 
     @classmethod
     def of(
@@ -80,7 +84,7 @@ class Survey:
             if cells.name == weight:
                 unusable[cells.name] = "the weights"
             elif cells.name in dates or cells.dtype.is_temporal():
-                unusable[cells.name] = "dates or times"
+                unusable[cells.name] = DATES
             elif cells.dtype.is_numeric() or cells.dtype in (pl.Null, pl.String, pl.Boolean):
                 usable[cells.name] = cells
             else:
@@ -116,6 +120,26 @@ class Survey:
             self.weight + other.weight,
             self.squared_weight + other.squared_weight,
             max(self.heaviest, other.heaviest),
+            self._mean_inflation(other),
+        )
+
+    def of_cases(self, frame: pl.DataFrame, count: str) -> "Survey":
+        """Return the survey of a frame in which each row stands for `count` separate cases."""
+        counts = weights_of(frame, count)
+        assert counts is not None
+        if (counts % 1).any():
+            raise HedgerowError(f"The counts in {count!r} must be whole. For others, use `weight`.")
+        columns = {}
+        for name, column in self.columns.items():
+            missing = float(counts[frame.get_column(name).is_null().to_numpy()].sum())
+            columns[name] = replace(column, known=self.weight - missing, missing=missing)
+        unusable = self.unusable | {count: "the counts"}
+        return replace(
+            self,
+            rows=int(self.weight),
+            columns=columns,
+            unusable=unusable,
+            squared_weight=self.weight,
         )
 
     def with_orders(self, orders: dict[str, list[str]]) -> "Survey":
@@ -126,6 +150,13 @@ class Survey:
             if name in orders and isinstance(column, Tally)
         }
         return replace(self, columns=self.columns | ordered)
+
+    def _mean_inflation(self, other: "Survey") -> dict[str, float]:
+        share = other.weight / (self.weight + other.weight or 1)
+        return {
+            name: (1 - share) * self.inflation.get(name, 1) + share * other.inflation.get(name, 1)
+            for name in self.inflation | other.inflation
+        }
 
     def faded(self, factor: float) -> "Survey":
         """Let every row count `factor` times as much, and so be likelier to leave the sample."""

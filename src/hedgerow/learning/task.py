@@ -35,7 +35,7 @@ class Settings:
     count: str | None = None
     """The column that says how many rows each row stands for. It is then the `weight` too."""
     by_size: bool = False
-    """Whether a short table gets fewer than `terms` words, as it does unless they were asked for."""
+    """Whether a short table gets fewer than `terms` words, as it does by default."""
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,17 @@ class Shapes:
 
     columns: np.ndarray
     points: np.ndarray
+    mix: np.ndarray | None = None
+    """Trapezoids by items, if an item is a sum of several: a span, a set, or their opposite."""
+
+    def __len__(self) -> int:
+        return len(self.columns) if self.mix is None else self.mix.shape[1]
 
     def take(self, items: np.ndarray) -> "Shapes":
-        return Shapes(self.columns[items], self.points[items])
+        if self.mix is None:
+            return Shapes(self.columns[items], self.points[items])
+        used = np.flatnonzero(self.mix[:, items].any(axis=1))
+        return Shapes(self.columns[used], self.points[used], self.mix[np.ix_(used, items)])
 
 
 class Block(ABC):
@@ -36,6 +44,8 @@ class Block(ABC):
 
     rows: int
     weights: np.ndarray | None = None
+    offset: int = 0
+    """How many rows of the table come before these."""
 
     @abstractmethod
     def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
@@ -43,7 +53,7 @@ class Block(ABC):
 
     def chunks(self, shapes: Shapes) -> Iterator[np.ndarray]:
         """Yield padded degrees in one reused buffer. Any weights follow the last item."""
-        n_items = len(shapes.columns)
+        n_items = len(shapes)
         width = max(LANES, -(-(n_items + (self.weights is not None)) // ALIGNMENT) * ALIGNMENT)
         pieces = -(-self.rows // max(MIN_CHUNK_ROWS, CHUNK_BYTES // (4 * width)))
         size = -(-self.rows // pieces) if pieces else 1
@@ -52,7 +62,12 @@ class Block(ABC):
         buffer[:, n_items:] = 0
         for start in range(0, self.rows, size):
             chunk = buffer[: self.rows - start]
-            self.fill(shapes, start, chunk)
+            if shapes.mix is None:
+                self.fill(shapes, start, chunk)
+            else:
+                unmixed = np.empty((len(chunk), len(shapes.columns)), np.float32)
+                self.fill(shapes, start, unmixed)
+                np.matmul(unmixed, shapes.mix, out=chunk[:, :n_items])
             if self.weights is not None:
                 chunk[:, n_items] = self.weights[start : start + size]
             yield chunk
@@ -61,10 +76,19 @@ class Block(ABC):
 class CellBlock(Block):
     """Rows of an ordinary table: a span of its encoded cells (columns by rows)."""
 
-    def __init__(self, values: np.ndarray, weights: np.ndarray | None, span: slice = slice(None)):
+    def __init__(
+        self,
+        values: np.ndarray,
+        weights: np.ndarray | None,
+        span: slice = slice(None),
+        units: np.ndarray | None = None,
+        offset: int = 0,
+    ):
+        """`units` holds, for each column of ids, a hash of each row's id, or 0 for none."""
         self.first, stop, _ = span.indices(values.shape[1])
-        self.values, self.rows = values, stop - self.first
+        self.values, self.rows, self.offset = values, stop - self.first, offset + self.first
         self.weights = None if weights is None else weights[span]
+        self.units = np.empty((0, self.rows), np.uint64) if units is None else units[:, span]
 
     def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
         fill_degrees(self.values, self.first + start, shapes.columns, shapes.points, out)

@@ -6,19 +6,19 @@ must still differ under each way of undoing the shift, so that a mere shift chan
 """
 
 from collections.abc import Sequence
-from math import log
+from math import comb, log
 from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.mining.candidates import Gathering
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.items import ALWAYS
-from hedgerow.mining.objectives import JMeasure
+from hedgerow.mining.language import Language
+from hedgerow.mining.objectives import Ties
 from hedgerow.mining.query import Query
 from hedgerow.mining.scoring import count_rules
-from hedgerow.mining.selection import Search
-from hedgerow.mining.significance import SHAPES_PER_WORD, bennett, log_search_size
 from hedgerow.mining.testing import Bonferroni
 from hedgerow.model.changes import ChangedRule
 from hedgerow.model.measures import Counts, base_rate, cells, confidence, ratio
@@ -34,18 +34,20 @@ ODDS_Z = 3.0
 REMNANT = 0.25
 """A rule that keeps no more than this share of its gain over the base rate is broken; one that
 had no more is new."""
-WATCHED_PAIRS = 200
-"""Rules of one condition that are watched, so that a tie can break without being on the list."""
+WATCHED = {2: 200, 3: 30}
+"""By length, how many of the best rules are watched: far more than a list shows."""
 
 
 class Side(NamedTuple):
-    """A sample, and what each of its rows is worth as evidence."""
+    """A sample, and what each of its rows is worth as evidence about each item."""
 
     counter: Counter
-    worth: float
+    worth: np.ndarray
 
     def counts(self, rules: np.ndarray) -> Counts:
-        return Counts(*np.multiply(count_rules(self.counter, rules, PRODUCT), self.worth))
+        return Counts(
+            *np.multiply(count_rules(self.counter, rules, PRODUCT), self.worth[rules].min(axis=1))
+        )
 
 
 class Comparison(NamedTuple):
@@ -78,9 +80,8 @@ def changed_rules(
     change = np.nan_to_num(confidence(after) - confidence(before))
     each = [ratio(np.ones(len(rules)), counts.conditions, 0.0) for counts in (before, after)]
     pooled = ratio(before.both + after.both, before.conditions + after.conditions, 0.0)
-    log_p = bennett(abs(change), pooled * (1 - pooled) * (each[0] + each[1]), np.maximum(*each))
-    untuned = old.items.fuzzy[rules].sum(axis=1) * log(SHAPES_PER_WORD)
-    log_p += log_search_size(old.items, query, rules) - untuned + log(2)
+    log_p = _bennett(abs(change), pooled * (1 - pooled) * (each[0] + each[1]), np.maximum(*each))
+    log_p += _log_search_size(old, query, rules) + log(2)  # for a change either way
     real = (log_p <= log(LEVEL)) & (abs(change) >= LEAST_CHANGE)
     odds, noise = _log_odds(before)
     for new_odds, new_noise in map(_log_odds, readings):
@@ -111,16 +112,38 @@ def changed_rules(
 
 
 def notable_rules(counter: Counter, query: Query) -> list[list[WordName]]:
-    """Return the rules that the default search would try first, and the best of one condition."""
-    search = Search(counter, query, JMeasure(), Bonferroni(counter, query))
-    picker, _ = search.candidates(search.first_floor(), guessing=True)
-    if picker is None:
-        return []
-    rules = picker.candidates.rules
-    pairs = np.flatnonzero((rules != ALWAYS).sum(axis=1) == 2)[:WATCHED_PAIRS]
-    names = list(counter.items.number)
-    notable = rules[np.union1d(pairs, picker.pick(np.ones(len(rules), bool))[0])].tolist()
-    return [[names[item] for item in rule if item != ALWAYS] for rule in notable]
+    """Return the best rules in single words that may well be true, the conclusion last."""
+    language = Language.of(counter.encoding, query, Ties(), single_words=True)
+    gathering = Gathering(counter, query, language, Ties(), Bonferroni(), independent=True)
+    rules = [
+        [(mix.condition.column, mix.condition.term) for mix in (*c.conditions, c.conclusion.mix)]
+        for c in gathering.best(2 * sum(WATCHED.values()))
+        if c.is_hopeful
+    ]
+    return [
+        rule
+        for length, most in WATCHED.items()
+        for rule in [r for r in rules if len(r) == length][:most]
+    ]
+
+
+def _log_search_size(counter: Counter, query: Query, rules: np.ndarray) -> np.ndarray:
+    """Bonferroni's factor: each length has an equal part of the level, shared among its rules."""
+    labels, targets = counter.items.labels, {wanted.column for wanted in query.targets}
+    conclusions = sum(label.column in targets for label in labels)
+    sizes = [max(comb(len(labels) - conclusions, size), 1) for size in range(rules.shape[1])]
+    conditions = (rules[:, :-1] != ALWAYS).sum(axis=1)
+    return np.log(
+        np.array(sizes, float)[conditions] * (conclusions or len(labels)) * (query.max_length - 1)
+    )
+
+
+def _bennett(excess: np.ndarray, variance: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """Bound the log chance that centred terms, none above `reach`, add up to `excess` (1962)."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = excess * reach / variance
+        exponent = variance / reach**2 * ((1 + t) * np.log1p(t) - t)
+    return np.where((excess > 1e-6) & (variance > 0) & (reach > 0), -exponent, 0.0)
 
 
 def _log_odds(counts: Counts) -> tuple[np.ndarray, np.ndarray]:

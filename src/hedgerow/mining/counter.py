@@ -1,7 +1,7 @@
 """Passes over the rows. Every sum that mining needs adds up over blocks, wherever they live."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from hedgerow.mining.blocks import Block, Shapes
 from hedgerow.mining.counting import PRODUCT, add_counts
+from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
 
 Job = Callable[[Block], np.ndarray]
@@ -24,7 +25,7 @@ class Request:
     """A job, and how to read its total."""
 
     job: Job
-    read: Callable[[np.ndarray], np.ndarray] = np.asarray
+    read: Callable[[np.ndarray], Any] = np.asarray
 
 
 @dataclass
@@ -34,13 +35,21 @@ class Counter:
     scan: Scan
     items: Items
     rows: int
-    heaviest: float = 1.0
-    """The largest weight of a row."""
-    passes: int = 0
+    encoding: Encoding = field(default_factory=Encoding)
+    labels: list[str] = field(default_factory=list)
+    """What each pass so far was for."""
 
-    def run(self, label: str, *requests: Request) -> list[np.ndarray]:
+    @property
+    def passes(self) -> int:
+        return len(self.labels)
+
+    def over(self, items: Items) -> "Counter":
+        """Return a counter of other items over the same rows."""
+        return replace(self, items=items)
+
+    def run(self, label: str, *requests: Request) -> list[Any]:
         """Answer some requests in one pass."""
-        self.passes += 1
+        self.labels.append(label)
         results = iter(self.scan(partial(_run_all, [r.job for r in requests]), label))
         totals = [part.copy() for part in next(results)]
         for result in results:
@@ -76,12 +85,13 @@ class Counter:
         used[itemsets.ravel()] = True
         if not used.all():
             itemsets = (np.cumsum(used, dtype=np.int32) - 1)[itemsets]
-        return partial(_count, self.items.shapes.take(order[used]), itemsets, tnorm)
+        return partial(count_block, self.items.shapes.take(order[used]), itemsets, tnorm)
 
 
-def _count(shapes: Shapes, itemsets: np.ndarray, tnorm: int, block: Block) -> np.ndarray:
+def count_block(shapes: Shapes, itemsets: np.ndarray, tnorm: int, block: Block) -> np.ndarray:
+    """Count itemsets, sorted by their prefixes, over one block."""
     counts = np.zeros(len(itemsets))
-    weight_item = -1 if block.weights is None else len(shapes.columns)
+    weight_item = -1 if block.weights is None else len(shapes)
     for degrees in block.chunks(shapes):
         add_counts(degrees, weight_item, itemsets, tnorm, counts)
     return counts

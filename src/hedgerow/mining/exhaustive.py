@@ -5,11 +5,9 @@ import polars as pl
 
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.lattice import Lattice
-from hedgerow.mining.query import SLACK, Query
+from hedgerow.mining.query import ADVICE, SLACK, Query
 from hedgerow.model.measures import Counts
 from hedgerow.model.rules import RuleSet, phrases
-
-ADVICE = "Raise `min_support`, lower `max_length`, exclude columns or name a `target`."
 
 
 def frequent_itemsets(counter: Counter, query: Query) -> tuple[pl.DataFrame, str | None]:
@@ -94,13 +92,5 @@ def _why_none(lattice: Lattice) -> str:
             f"No rule reaches a confidence of {query.min_confidence:g}: the best confidence is "
             f"{max(best):.3g}. Lower `min_confidence`."
         )
-    singles = lattice.singles[query.conclusions | query.conditions]
-    return too_rare(query, singles.max() / counter.rows)
-
-
-def too_rare(query: Query, commonest: float) -> str:
-    """Say that the support asked for is why there are no rules."""
-    return (
-        f"No rule reaches a support of {query.min_support:g}: the best support of a single word "
-        f"is {commonest:.3g}, and a rule has no more than its words. Lower `min_support`."
-    )
+    singles = lattice.singles[lattice.conclusions | lattice.conditions]
+    return query.too_rare(singles.max() / counter.rows)

@@ -1,12 +1,13 @@
 """The numbered items that a search runs over."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from hedgerow.mining.blocks import Shapes
+from hedgerow.mining.encoding import EVERY_ROW, Mix, mixed_shapes
 from hedgerow.model.conditions import Condition, word_conditions
 from hedgerow.model.membership import ANY_VALUE
 from hedgerow.model.rules import NO_ITEM
@@ -25,14 +26,12 @@ class Items:
     """
 
     labels: tuple[Condition, ...]
-    """The words alone."""
+    """The words, or other conditions, alone."""
     shapes: Shapes
     column: np.ndarray
     """Equal for items that may not meet in a rule."""
     known: np.ndarray
     """Each item's "is known" item, or `ALWAYS`."""
-    level: np.ndarray
-    fuzzy: np.ndarray
 
     @classmethod
     def of(cls, columns: Mapping[str, Partition], gaps: Collection[str]) -> "Items":
@@ -48,14 +47,11 @@ class Items:
             *(columns[name].points for name in names),
             np.tile(ANY_VALUE, (len(gapped) + 1, 1)),
         ]
-        helpers = [0] * (len(gapped) + 1)
         return cls(
             tuple(word for name in names for word in word_conditions(name, columns[name])),
             Shapes(column, np.concatenate(points)),
             column,
             np.array([*(known.get(name, ALWAYS) for name in owners), ALWAYS], np.int32),
-            np.array([term.level or 0 for _, term in terms] + helpers),
-            np.array([term.points is not None for _, term in terms] + helpers, bool),
         )
 
     @classmethod
@@ -67,8 +63,19 @@ class Items:
             Shapes(np.append(np.arange(count), -1), np.empty((count + 1, 0))),
             np.append(np.unique(columns, return_inverse=True)[1], -1),
             np.full(count + 1, ALWAYS, np.int32),
-            np.zeros(count + 1, int),
-            np.ones(count + 1, bool),
+        )
+
+    @classmethod
+    def of_mixes(cls, mixes: Sequence[Mix]) -> "Items":
+        """Number any conditions by their place in a list."""
+        gapped = [lane for lane in dict.fromkeys(mix.known for mix in mixes) if lane != EVERY_ROW]
+        known = {lane: len(mixes) + at for at, lane in enumerate(gapped)} | {EVERY_ROW: ALWAYS}
+        owners = [*(mix.known for mix in mixes), *known]
+        return cls(
+            tuple(mix.condition for mix in mixes),
+            mixed_shapes([*(mix.lanes for mix in mixes), *([(lane, 1.0)] for lane in known)]),
+            np.arange(len(owners)),
+            np.array([known[lane] for lane in owners], np.int32),
         )
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Frequent itemsets, level by level: one pass over the rows for each length.
+"""Frequent itemsets, level by level (Apriori): one pass over the rows for each length.
 
 A candidate is counted only if all of its subsets are frequent. Since counts add over blocks, the
 same steps serve a table in memory, on disk or on a cluster, and miss nothing.
@@ -11,8 +11,8 @@ import numpy as np
 
 from hedgerow.jit import kernel
 from hedgerow.mining.counter import Counter
-from hedgerow.mining.items import ALWAYS
-from hedgerow.mining.query import Query
+from hedgerow.mining.items import ALWAYS, Items
+from hedgerow.mining.query import Query, Wanted
 from hedgerow.model.measures import Counts
 
 
@@ -38,9 +38,10 @@ class Lattice:
         """Start from the items whose count in `singles` is at least `least`."""
         self.counter, self.query, self.tnorm, self.singles = counter, query, tnorm, singles
         self.items = items = counter.items
-        words = (query.conditions | query.conclusions) & (singles >= least) & (singles > 0)
+        self.conditions, self.conclusions, self.required = _roles(items, query)
+        words = (self.conditions | self.conclusions) & (singles >= least) & (singles > 0)
         needs = np.zeros(len(items), np.int64)
-        for bit, group in enumerate(query.required):
+        for bit, group in enumerate(self.required):
             needs[items.column == items.column[group[0]]] = 1 << bit
         used = np.union1d(np.flatnonzero(words), items.known[words])
         used = used[used != ALWAYS]
@@ -69,13 +70,13 @@ class Lattice:
         free = self.query.max_candidates - sum(len(level.counts) for level in self.levels)
         return max(free, 0) * 4 // max(len(self.levels), 4)
 
-    def grow(self, least: float, allowed: np.ndarray | None = None) -> bool:
-        """Add the next level, from the `allowed` itemsets of the last. False if it is too large."""
+    def grow(self, least: float) -> bool:
+        """Add the next level, and return False if it is too large."""
         last, length = self.levels[-1], len(self.levels)
-        alive = last.counts >= least if allowed is None else allowed & (last.counts >= least)
+        alive = last.counts >= least
         room = self.room
         children = np.searchsorted(last.subsets[:, -1], np.arange(len(self.levels[-2].counts) + 1))
-        must_have = len(self.query.required) - (self.query.max_length - length)
+        must_have = len(self.required) - (self.query.max_length - length)
         columns = self.items.column[self.order]
         given = last.places, last.subsets, children, alive, columns, self._needs, must_have
         nothing = np.empty((0, length), np.int32)
@@ -121,17 +122,17 @@ class Lattice:
             counts[gapped] = self.count_of(itemsets)
         return counts
 
-    def rules_at(self, length: int, position: int, span: slice = slice(None)) -> np.ndarray:
+    def rules_at(self, length: int, position: int) -> np.ndarray:
         """Find the itemsets that make an allowed rule with their conclusion at `position`."""
-        query, places = self.query, self.levels[length].places[span]
+        places = self.levels[length].places
         allowed = np.ones(len(places), bool)
         for at, column in enumerate(places.T):
-            may = (query.conclusions if at == position else query.conditions)[self.order]
+            may = (self.conclusions if at == position else self.conditions)[self.order]
             if not may.all():
                 allowed &= may[column]
-        if query.required:
-            allowed &= self._needs[places].sum(axis=1) == (1 << len(query.required)) - 1
-        return np.flatnonzero(allowed) + (span.start or 0)
+        if self.required:
+            allowed &= self._needs[places].sum(axis=1) == (1 << len(self.required)) - 1
+        return np.flatnonzero(allowed)
 
     def rule_counts(self, length: int, at: np.ndarray, position: int) -> Counts:
         """Return the counts of the rules that conclude the item at `position`."""
@@ -146,6 +147,24 @@ class Lattice:
         rules[:, : length - 1] = np.sort(np.delete(itemsets, position, axis=1), axis=1)
         rules[:, -1] = itemsets[:, position]
         return rules
+
+
+def _roles(items: Items, query: Query) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+    """Mark the items that may be conditions and conclusions, and list the groups required."""
+
+    def chosen(wanted: Wanted) -> np.ndarray:
+        own = wanted.conditions or [c for c in items.labels if c.column == wanted.column]
+        return np.array([items.number[condition.column, condition.term] for condition in own])
+
+    targets, required = list(map(chosen, query.targets)), list(map(chosen, query.required))
+    taken = [items.column[group[0]] for group in targets + required]
+    conditions = items.is_word & ~np.isin(items.column, taken)
+    conclusions = np.zeros(len(items), bool) if targets else conditions.copy()
+    for group in targets:
+        conclusions[group] = True
+    for group in required:
+        conditions[group] = True
+    return conditions, conclusions, targets + required if len(targets) == 1 else required
 
 
 @kernel

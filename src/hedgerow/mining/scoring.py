@@ -3,22 +3,66 @@
 Here a rule is a row of items: its conditions, padded with `ALWAYS`, and then its conclusion.
 """
 
+from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow.mining.counter import Counter
+from hedgerow.mining.encoding import Encoding, Lane, Mix
+from hedgerow.mining.intervals import Z_95, reach_after_selection, wilson
 from hedgerow.mining.items import ALWAYS, Items
-from hedgerow.mining.significance import Moments, log_p_value, moments_request, wilson
+from hedgerow.mining.significance import (
+    Moments,
+    correlation,
+    log_p_of_steps,
+    log_p_value,
+    moments_request,
+)
+from hedgerow.mining.worth import Worth
+from hedgerow.model.conditions import Condition
 from hedgerow.model.measures import Counts, confidence, ratio
-from hedgerow.model.rules import Evidence
+from hedgerow.model.rules import Evidence, RuleSet
 
 
-class Verdicts(NamedTuple):
-    """Tested rules. The p-value of a rule is that of its weakest word."""
+class Claim(NamedTuple):
+    """A rule to be measured."""
 
-    counts: Counts
-    evidence: Evidence
+    conditions: tuple[Mix, ...]
+    conclusion: Mix
+    outcome: Mix
+    """What its conditions are tested on: the conclusion, or the values that it stands for."""
+
+
+class Hearing(NamedTuple):
+    """Measured rules, and for each what the test of its weakest condition found."""
+
+    rules: RuleSet
+    """Their p-values and intervals are those of rules stated in advance."""
+    log_p: np.ndarray
+    log_p_if_independent: np.ndarray
+    correlation: np.ndarray
+    effective_rows: np.ndarray
+    """What the rows that meet the conditions are worth."""
+    order: np.ndarray
+    ids: np.ndarray
+    """The design effects."""
+
+    def picked(self, log_sizes: np.ndarray, level: float) -> RuleSet:
+        """Return the rules as those of a search, whose size each p-value is multiplied by."""
+        assert self.rules.evidence is not None
+        reach = list(map(reach_after_selection, self.log_p, np.log(level) - log_sizes))
+        low, high = wilson(confidence(self.rules.counts), self.effective_rows, np.array(reach))
+        # Luck can have made a condition seem to add, but no more than that.
+        unlucky = np.minimum(
+            self.rules.evidence.confidence_low, np.fmax.reduce(self.rules.evidence.without, axis=1)
+        )
+        low, p_value = np.fmax(low, unlucky), np.exp(np.minimum(self.log_p + log_sizes, 0))
+        evidence = self.rules.evidence._replace(
+            p_value=p_value, confidence_low=low, confidence_high=high
+        )
+        return self.rules.with_evidence(evidence)
 
 
 def count_rules(counter: Counter, rules: np.ndarray, tnorm: int) -> Counts:
@@ -27,44 +71,97 @@ def count_rules(counter: Counter, rules: np.ndarray, tnorm: int) -> Counts:
     return Counts(*counter.run("Scoring rules", request)[0])
 
 
-def judge_rules(
-    counter: Counter, rules: np.ndarray, tnorm: int, coarser: np.ndarray | None = None
-) -> Verdicts:
-    """Count rules, and test each condition against none and each word against its `coarser`."""
-    items, size = counter.items, rules.shape[1] - 1
-    variants = np.repeat(rules[None], size + 1, axis=0)
-    for dropped in range(size):
+def try_claims(
+    counter: Counter, claims: Sequence[Claim], tnorm: int, worth: Worth, width: int
+) -> Hearing:
+    """Count rules of up to `width` conditions, and test each condition against its absence."""
+    halves = {claim.conclusion: _halves(counter.encoding, claim.conclusion) for claim in claims}
+    mixes = [
+        mix for claim in claims for mix in (*claim.conditions, claim.conclusion, claim.outcome)
+    ]
+    mixes += [mix for own in halves.values() for mix, _ in own]
+    number = {mix: at for at, mix in enumerate(dict.fromkeys(mixes))}
+    counter = counter.over(items := Items.of_mixes(list(number)))
+    rules = np.full((len(claims), width + 1), ALWAYS, np.int32)
+    for rule, claim in zip(rules, claims, strict=True):
+        rule[: len(claim.conditions)] = [number[mix] for mix in claim.conditions]
+        rule[-1] = number[claim.conclusion]
+
+    # Each rule without each of its conditions in turn, and then whole.
+    variants = np.repeat(rules[None], width + 1, axis=0)
+    for dropped in range(width):
         variants[dropped, :, dropped] = items.known[rules[:, dropped]]
+    owner, slot = np.nonzero(rules[:, :-1] != ALWAYS)
+    outcomes = np.array([number[claim.outcome] for claim in claims])[owner]
+    context = variants[slot, owner]
+    context[:, -1] = items.known[context[:, -1]]
+    subjects = np.array([worth.subject(label) for label in items.labels])
+    effects = worth.of_ties(subjects[rules[owner, slot]], subjects[outcomes])
+    comparisons = np.column_stack([rules[owner, slot], outcomes, context])
 
-    owner, position = np.nonzero(rules[:, :-1] != ALWAYS)
-    general, n_conditions = items.known[rules[owner, position]], len(owner)
-    if coarser is not None:
-        fine_owner, fine_position = np.nonzero(coarser[rules] != ALWAYS)
-        general = np.append(general, coarser[rules[fine_owner, fine_position]])
-        owner, position = np.append(owner, fine_owner), np.append(position, fine_position)
-    # A condition should pick out the conclusion, and a finer conclusion the conditions.
-    rest, concluding = rules[owner], (position == size)[:, None]
-    rest[np.arange(len(owner)), position] = ALWAYS
-    is_outcome = concluding | (np.arange(size + 1) == size)
-    context, outcome = (
-        np.where(is_outcome, items.known[rest], rest),
-        np.where(is_outcome, rest, ALWAYS),
-    )
+    # A mean is worked out from how far values lie above their median, and below it.
+    sides = np.repeat(rules[None], 3, axis=0)
+    scales = np.full((3, len(claims)), np.nan)
+    for at, claim in enumerate(claims):
+        for side, (mix, scale) in enumerate(halves[claim.conclusion]):
+            sides[side, at, -1], scales[side, at] = number[mix], scale
 
-    counted, sums = counter.run(
+    counted, sums, by_side = counter.run(
         "Testing rules",
         counter.request(_four_itemsets(items, variants), tnorm),
-        moments_request(items, rules[owner, position], general, context, outcome),
+        moments_request(counter, comparisons, with_steps=bool((effects.order > 1).any())),
+        counter.request(_four_itemsets(items, sides)[[0, 2]]),
     )
-    moments, log_p = Moments(*sums), np.full(len(rules), -np.inf)
-    nested = np.arange(len(owner)) < n_conditions
-    np.maximum.at(log_p, owner, log_p_value(moments, nested, counter.heaviest))
-    first = np.flatnonzero(nested & (position == 0))
-    effective_rows = ratio(moments.word[first] ** 2, moments.word_word[first], 0.0)
-    counts = Counts(*counted[:, -1])
+    counts, moments = Counts(*counted[:, -1]), Moments(*sums)
+    means = ratio((by_side * scales).sum(axis=1), by_side[:, 0])
     without = np.where(rules[:, :-1] == ALWAYS, np.nan, confidence(Counts(*counted[:, :-1])).T)
-    interval = wilson(confidence(counts), effective_rows)
-    return Verdicts(counts, Evidence(np.exp(log_p), *interval, without))
+
+    # Columns that also rise and fall together from row to row are tied, however they drift.
+    by_steps = np.maximum(log_p_of_steps(moments), log_p_value(moments, effects.apart_from_order))
+    log_p = np.minimum(log_p_value(moments, effects.total), by_steps)
+
+    def greatest(values: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(values, np.flatnonzero(slot == 0))
+
+    inflation = _interval_effect(worth, subjects[rules[:, -1]], greatest(effects.total), counts)
+    effective_rows = ratio(moments.a**2, moments.aa_2, 0.0)[slot == 0] / inflation
+    interval = wilson(confidence(counts), effective_rows, Z_95)
+    evidence = Evidence(np.exp(greatest(log_p)), *interval, without, *means)
+    return Hearing(
+        RuleSet(items.labels, rules[:, :-1], rules[:, -1], counts, counter.rows, evidence),
+        greatest(log_p),
+        greatest(log_p_value(moments)),
+        -greatest(-correlation(moments)),
+        effective_rows,
+        greatest(effects.order),
+        greatest(effects.ids),
+    )
+
+
+def _interval_effect(
+    worth: Worth, conclusions: np.ndarray, of_tie: np.ndarray, counts: Counts
+) -> np.ndarray:
+    """The more rows a rule covers, the more its confidence varies as the base rate does."""
+    coverage = ratio(counts.conditions, counts.known, 0.0)
+    of_share = np.where(of_tie > worth.copies, worth.of_shares(conclusions).total, of_tie)
+    return np.maximum(of_tie, (1 - coverage) * of_tie + coverage * of_share)
+
+
+def _halves(encoding: Encoding, conclusion: Mix) -> list[tuple[Mix, float]]:
+    """Return lanes that add up to a column's values, each with its factor. Categories have none."""
+    name = conclusion.condition.column
+    summary = encoding.numbers(name)
+    if summary is None or conclusion.known != encoding.known(name):
+        return []
+    place, median = encoding.place[name], float(summary.quantile(0.5))
+    lanes = [
+        (conclusion.known, median),
+        (Lane(place, (median, summary.high, inf, inf)), summary.high - median),
+        (Lane(place, (-inf, -inf, summary.low, median)), summary.low - median),
+    ]
+    return [
+        (Mix(Condition(name, ""), ((lane, 1.0),), conclusion.known), scale) for lane, scale in lanes
+    ]
 
 
 def _four_itemsets(items: Items, rules: np.ndarray) -> np.ndarray:

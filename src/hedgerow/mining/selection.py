@@ -1,168 +1,186 @@
-"""The default search: the best few rules that are true, different and not chance.
+"""The default search: a list of rules that are not chance, each of which adds something.
 
-It is a branch and bound. A rule's support bounds its score, so the score of the last rule on the
-list sets a support below which nothing need be counted. The search guesses that floor, and runs
-again with a lower one if the finished list does not bear it out.
+Joint tables give candidates, one pass finds how they overlap, and rules are picked in turn. The
+picks are tested on the rows, and picking is repeated without those that fail.
 """
 
 from dataclasses import replace
-from math import factorial
+from math import log, sqrt
 
 import numpy as np
 
+from hedgerow.mining.candidates import Candidate, Gathering
 from hedgerow.mining.counter import Counter
-from hedgerow.mining.counting import MINIMUM, PRODUCT
-from hedgerow.mining.diversity import Picker
-from hedgerow.mining.exhaustive import ADVICE, too_rare
-from hedgerow.mining.lattice import Lattice
-from hedgerow.mining.likeness import WordCounts, likeness
+from hedgerow.mining.language import Language
 from hedgerow.mining.objectives import Objective
+from hedgerow.mining.outline import outline_of
+from hedgerow.mining.overlaps import Overlaps
+from hedgerow.mining.picking import Pick, Picker
 from hedgerow.mining.query import SLACK, Query
-from hedgerow.mining.screening import Candidates, Screen
+from hedgerow.mining.scoring import Claim, Hearing, try_claims
 from hedgerow.mining.testing import Test
-from hedgerow.model.measures import Counts, confidence, ratio
+from hedgerow.mining.worth import Worth
+from hedgerow.model.measures import base_rate, confidence
 from hedgerow.model.phrases import counted
-from hedgerow.model.rules import Evidence, RuleSet
+from hedgerow.model.rules import Remark, RuleSet
 
-MIN_ROWS = 5
-"""No test passes a rule that fewer rows bear out."""
-FIRST_WORDS = 2000
-"""The first attempt leaves out words that are rarer than this many others."""
-
-
-def best_rules(counter: Counter, query: Query, objective: Objective, test: Test) -> RuleSet:
-    """Return the top rules, in the order in which they were picked."""
-    search = Search(counter, query, objective, test)
-    floor, guessing = search.first_floor(), True
-    while True:
-        picker, floor = search.candidates(floor, guessing)
-        rules, cutoff = search.verified(picker) if picker else (search.nothing(), 0.0)
-        if cutoff >= floor or search.cut:
-            break
-        floor, guessing = 0.9 * cutoff, False
-    notices = [search.cut] if search.cut else []
-    notices += [] if len(rules) else [search.why_none()]
-    return replace(rules, complete=not search.cut, notices=tuple(notices))
+POOL_WORK, LEAST_POOL, MOST_POOL = 1.5e9, 160, 800
+"""Comparing candidates takes their number squared for each row. A short table affords more."""
+MOST_LEADS, SHORT_LIST = 5, 10
+"""Leads follow a list of fewer rules than this."""
+STRIKING, LEAD_P = 0.25, 0.005
+"""A lead has at least this correlation, and at most this p-value if nothing is allowed for."""
+NOTICEABLE = 1.5
+"""A design effect from which the result says what the rows are worth."""
 
 
-class Search:
-    """The steps of `best_rules`, around what its first pass found."""
+def best_rules(
+    counter: Counter, query: Query, objective: Objective, test: Test, independent: bool = False
+) -> RuleSet:
+    """Return the rules in the order in which they were picked, and any leads."""
+    language = Language.of(counter.encoding, query, objective)
+    gathering = Gathering(counter, query, language, objective, test, independent)
+    pool = np.clip(sqrt(POOL_WORK / counter.rows), LEAST_POOL, MOST_POOL)
+    candidates = gathering.best(int(max(pool, min(4 * query.top, 4 * MOST_POOL))))
+    rules = leads = RuleSet.none(counter.rows, query.max_length - 1)
+    if candidates:
+        jury = _Jury(counter, query, candidates, objective, test, gathering.worth)
+        picks = jury.confirmed()
+        rules = jury.rule_set(picks)
+        leads = jury.rule_set(jury.leads(picks), doubted=True)
+        if query.targets and picks:
+            rules = outline_of(
+                counter, rules, [jury.claims[p.candidate] for p in picks], [p.gain for p in picks]
+            )
+    effective_rows, notices = _worth_of_rows(gathering.worth, counter.rows)
+    if gathering.cut:
+        notices.append(gathering.cut)
+    if not len(rules):
+        notices.append(_why_none(counter, query, language, bool(gathering.cut)))
+    return replace(
+        rules,
+        leads=leads,
+        effective_rows=effective_rows,
+        complete=not gathering.cut,
+        notices=tuple(notices),
+    )
 
-    def __init__(self, counter: Counter, query: Query, objective: Objective, test: Test):
-        self.counter, self.query, self.items = counter, query, counter.items
-        self.objective, self.test = objective, test
-        self.words = WordCounts.of(counter)
-        singles = self.words.singles
-        self.base_rates = ratio(singles, singles[self.items.known], 1.0)
-        self.cut: str | None = None
-        self.supports = np.geomspace(0.5 / counter.rows, 1, 400)
-        rarest = self.base_rates[query.conclusions].min()
-        bounds = objective.bound(self.supports, 1 / np.maximum(self.supports, rarest))
-        self.best_scores = np.maximum.accumulate(bounds)
-        """The most that a rule with each of those supports, or less, can score."""
 
-    def first_floor(self) -> float:
-        usable = np.sort(self.words.singles[self.query.conditions | self.query.conclusions])
-        if len(usable) <= FIRST_WORDS:
-            return 0.0
-        support = usable[-FIRST_WORDS] / self.counter.rows
-        return float(np.interp(support, self.supports, self.best_scores)) if support < 0.02 else 0.0
+class _Jury:
+    """Picks candidates, and tests only those that are picked or are likely to be."""
 
-    def least_count(self, floor: float) -> float:
-        """Return the count below which no rule scores `floor` or meets the user's support."""
-        hopeless = self.supports[self.best_scores < floor].max(initial=0)
-        # The search multiplies degrees, and a product of k is at least their minimum to the k.
-        power = self.query.max_length if self.query.tnorm == MINIMUM else 1
-        support = max(hopeless, self.query.min_support**power)
-        return max(support * self.counter.rows, MIN_ROWS) * (1 - SLACK)
+    def __init__(
+        self,
+        counter: Counter,
+        query: Query,
+        candidates: list[Candidate],
+        objective: Objective,
+        test: Test,
+        worth: Worth,
+    ):
+        self.counter, self.query, self.candidates = counter, query, candidates
+        self.objective, self.test, self.worth = objective, test, worth
+        self.overlaps = Overlaps(counter, candidates, bool(query.targets))
+        self.claims = [
+            Claim(c.conditions, self.overlaps.stated(c), c.conclusion.mix) for c in candidates
+        ]
+        self.tested: dict[int, tuple[RuleSet, int, str]] = {}
+        """By candidate: the rules that it was tested with, its place there, and any doubt."""
+        self.may_pass = np.array([candidate.is_hopeful for candidate in candidates])
+        self.has_failed = np.zeros(len(candidates), bool)
+        self.may_lead = self.overlaps.strengths >= STRIKING
 
-    def candidates(self, floor: float, guessing: bool) -> tuple[Picker | None, float]:
-        """Return the candidates that score `floor`, which is raised on the way if `guessing`."""
-        least = self.least_count(floor)
-        lattice = Lattice(self.counter, self.query, PRODUCT, self.words.singles, least)
-        picker, found = None, []
-        while lattice.can_grow:
-            if guessing and picker:
-                floor = max(floor, picker.pick(np.ones(len(picker.kinds), bool))[1] / 2)
-            if not self._grow(lattice, self.least_count(floor), picker):
-                break
-            alike = picker.alike if picker else likeness(lattice, self.words)
-            screen = Screen(lattice, self.objective, self.test, self.base_rates, floor)
-            found.append(screen.of_length(len(lattice.levels) - 1))
-            picker = Picker(lattice, alike, Candidates.joined(found))
-        return picker, floor
+    def confirmed(self) -> list[Pick]:
+        return self._picked(self.may_pass, self.query.top, [])
 
-    def _grow(self, lattice: Lattice, least: float, picker: Picker | None) -> bool:
-        """Add a level. If it is too large, keep to the words of the best rules so far."""
-        if lattice.grow(least):
-            return True
-        length, order = len(lattice.levels), lattice.order
-        promise = self.words.singles / self.counter.rows * 1e-9
-        if picker:
-            np.maximum.at(promise, picker.candidates.rules, picker.candidates.scores[:, None])
-        for essential in (~self.items.is_word, *self.query.required):
-            promise[essential] = np.inf
-        fitting = int((lattice.room / 2 * factorial(length)) ** (1 / length))
-        kept = np.zeros(len(order), bool)
-        kept[np.argsort(-promise[order], kind="stable")[:fitting]] = True
-        kept |= ~self.items.is_word[order]
-        self.cut = self.cut or (
-            f"Incomplete: rules of length {length} and over were sought among {kept.sum():,} of "
-            f"{len(order):,} words, to stay within {self.query.size_limit}. {ADVICE}"
-        )
-        return lattice.grow(least, kept[lattice.levels[-1].places].all(axis=1))
+    def leads(self, shown: list[Pick]) -> list[Pick]:
+        """After a long list, only those that would have stood in its first half."""
+        if len(shown) >= min(SHORT_LIST, self.query.top):
+            strengths = self.overlaps.strengths
+            self.may_lead &= strengths >= np.median([strengths[at] for at, _ in shown])
+            self.may_lead &= self.has_failed
+        return self._picked(self.may_lead, MOST_LEADS, shown)
 
-    def verified(self, picker: Picker) -> tuple[RuleSet, float]:
-        """Pick, test the picks on the rows, and pick again until every pick has passed."""
-        allowed, batch = np.ones(len(picker.kinds), bool), self.query.top
-        tested_at, tested = np.full(len(allowed), -1), [self.nothing()]
+    def rule_set(self, picks: list[Pick], doubted: bool = False) -> RuleSet:
+        parts, remarks = [RuleSet.none(self.counter.rows, self.query.max_length - 1)], []
+        for at, _ in picks:
+            rules, place, doubt = self.tested[at]
+            parts.append(rules.take(slice(place, place + 1)))
+            remarks.append(Remark(self.overlaps.same_rows(at), doubt if doubted else ""))
+        return replace(RuleSet.joined(parts), remarks=tuple(remarks))
+
+    def _picked(self, allowed: np.ndarray, count: int, after: list[Pick]) -> list[Pick]:
+        """Pick until every pick has been tested. Testing strikes candidates from `allowed`."""
+        successors = 0
         while True:
-            picked, cutoff = picker.pick(allowed)
-            fresh = picked[tested_at[picked] < 0]
-            if not len(fresh):
-                break
-            if len(tested) > 1:  # some picks failed, so test their likely successors as well
-                fresh = np.union1d(fresh, np.flatnonzero(tested_at < 0)[:batch])
-                batch *= 2
-            rules = self._judged(picker.candidates.take(fresh))
-            tested_at[fresh] = sum(map(len, tested)) + np.arange(len(fresh))
-            allowed[fresh] = self._passes(rules)
-            tested.append(rules)
-        return RuleSet.joined(tested).take(tested_at[picked]), cutoff
+            picks = Picker(self.overlaps, self.objective).pick(allowed, count, after)
+            fresh = [at for at, _ in picks if at not in self.tested]
+            if not fresh:
+                return picks
+            untested = [at for at in np.flatnonzero(allowed).tolist() if at not in self.tested]
+            self._try(list(dict.fromkeys(fresh + untested[:successors])))
+            successors = max(3 * successors, 2 * count)  # so that few passes are ever needed
 
-    def _judged(self, candidates: Candidates) -> RuleSet:
-        verdicts = self.test.judge(candidates.rules, candidates.hopes, self.words.coarser)
-        return self._rule_set(candidates.rules, *verdicts)
+    def _try(self, chosen: list[int]) -> None:
+        claims = [self.claims[at] for at in chosen]
+        hearing = try_claims(
+            self.counter, claims, self.query.tnorm, self.worth, self.query.max_length - 1
+        )
+        log_sizes = np.array([self.candidates[at].log_size for at in chosen])
+        rules, sound = hearing.picked(log_sizes, self.test.level), self._sound(hearing, claims)
+        needed = log(self.test.level) - log_sizes
+        self.may_pass[chosen] = sound & (hearing.log_p <= needed)
+        self.has_failed[chosen] = hearing.log_p > needed
+        striking = (hearing.correlation >= STRIKING) & (hearing.log_p_if_independent <= log(LEAD_P))
+        self.may_lead[chosen] = sound & striking & (hearing.log_p > needed)
+        for place, at in enumerate(chosen):
+            doubt = "too few rows"
+            if hearing.log_p_if_independent[place] <= needed[place]:
+                doubt = self.worth.cause(hearing.order[place], hearing.ids[place])
+            self.tested[at] = rules, place, doubt
 
-    def _passes(self, rules: RuleSet) -> np.ndarray:
+    def _sound(self, hearing: Hearing, claims: list[Claim]) -> np.ndarray:
+        """Mark the rules that meet the thresholds, and show their gain under the user's t-norm."""
+        rules, query = hearing.rules, self.query
         assert rules.evidence is not None
         sure = confidence(rules.counts)
+        by_mean = np.array([claim.outcome != claim.conclusion for claim in claims])
         return (
-            self.test.passes(rules.evidence.p_value)
-            & (rules.measure("support") >= self.query.min_support * (1 - SLACK))
-            & (sure >= self.query.least_confidence)
-            & ~(rules.evidence.without >= sure[:, None]).any(axis=1)
+            (rules.measure("support") >= query.min_support * (1 - SLACK))
+            & (sure >= query.least_confidence)
+            & (sure > base_rate(rules.counts))
+            & (by_mean | ~(rules.evidence.without >= sure[:, None]).any(axis=1))
         )
 
-    def _rule_set(self, rules: np.ndarray, counts: Counts, evidence: Evidence) -> RuleSet:
-        labels, rows = self.items.labels, self.counter.rows
-        return RuleSet(labels, rules[:, :-1], rules[:, -1], counts, rows, evidence)
 
-    def nothing(self) -> RuleSet:
-        rules, none = np.empty((0, self.query.max_length), np.int32), np.empty(0)
-        evidence = Evidence(none, none, none, np.empty(rules[:, 1:].shape))
-        return self._rule_set(rules, Counts(none, none, none, none), evidence)
+def _worth_of_rows(worth: Worth, rows: int) -> tuple[int, list[str]]:
+    """Return what the rows are worth for a tie between two typical columns, and a notice of it."""
+    columns = np.array([at for (_, is_gaps), at in worth.place.items() if not is_gaps][:200], int)
+    if len(columns) < 2:
+        return rows, []
+    effects = worth.of_ties(*(columns[side] for side in np.triu_indices(len(columns), 1)))
+    typical = float(np.median(effects.total))
+    if typical < NOTICEABLE:
+        return rows, []
+    effective = max(int(float(f"{rows / typical:.2g}")), 1)
+    cause = worth.cause(float(np.median(effects.order)), float(np.median(effects.ids)))
+    return effective, [
+        f"These {rows:,} rows are worth about {effective:,}, since {cause}. The test allows for "
+        "that. If they are independent all the same, use `independent=True`."
+    ]
 
-    def why_none(self) -> str:
-        query, rows = self.query, self.counter.rows
-        commonest = self.words.singles[query.conditions | query.conclusions].max() / rows
-        if commonest < query.min_support:
-            return too_rare(query, commonest)
-        if len(np.unique(self.items.column[query.conditions | query.conclusions])) < 2:
-            return "A rule needs two columns, and only one is in use."
-        limited = query.min_support or query.min_confidence
-        return (
-            f"No rule{' over your thresholds' if limited else ''} stands out from chance in "
-            f"{counted(rows, 'row')}, given how many were tried. A `target` or fewer columns make "
-            "the test more sensitive, as do more rows; `all_rules=True` lists rules untested."
-        )
+
+def _why_none(counter: Counter, query: Query, language: Language, was_cut: bool) -> str:
+    shares = [term.share or 0 for words in counter.encoding.words.values() for term in words.terms]
+    if max(shares) < query.min_support:
+        return query.too_rare(max(shares))
+    if len({axis.column for axis in language.axes}) < 2:
+        return "A rule needs two columns, and only one is in use."
+    if was_cut:
+        return f"No rule was found within {query.size_limit}. There may be longer ones beyond it."
+    limited = query.min_support or query.min_confidence
+    return (
+        f"No rule{' over your thresholds' if limited else ''} stands out from chance in "
+        f"{counted(counter.rows, 'row')}, given how many were tried. A `target` or fewer columns "
+        "make the test more sensitive, as do more rows; `all_rules=True` lists rules untested."
+    )

@@ -1,172 +1,177 @@
-"""The test: does a word pick out an outcome better than a more general word does?
+"""The test of one condition: among the rows of the others, does it go with the conclusion?
 
-The more general word is "is known" when the question is whether a condition adds anything, and a
-coarser word when it is whether a finer one is needed. The test always multiplies degrees, since
-only the product gives independent columns a lift of 1. Its p-value is the better of two bounds
-that hold far into the tail, for rare words and for uneven weights: Bennett's, which gains from
-the low variance of fuzzy degrees, and Chernoff's, which is sharper for a strong tie in few rows.
+It is Fisher's exact test, one-sided. Fuzzy degrees and weights are first turned into the
+two-by-two table that has their correlation, their skewness and their effective number of rows
+(Kish 1965). For crisp words without weights, that is their own table. The test always multiplies
+degrees, since only the product gives independent columns a lift of 1.
 """
 
 from functools import partial
-from math import lgamma, log
+from math import lgamma
 from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow.jit import summing_kernel
 from hedgerow.mining.blocks import Block, Shapes
-from hedgerow.mining.counter import Request
-from hedgerow.mining.items import Items
-from hedgerow.mining.query import Query
-from hedgerow.model.measures import Counts, cells, ratio
+from hedgerow.mining.counter import Counter, Request
+from hedgerow.model.measures import ratio
+from hedgerow.model.words import Partition
 
-SHAPES_PER_WORD = 4
-"""A fuzzy word may have been tuned on these rows, so it counts as this many words searched."""
+SHAPES_PER_LIMIT = 2.0
+"""A word's limit may have been tuned on these rows, so it counts as this many limits searched."""
+RUNS, SHORTEST_RUN, LONGEST_RUN = 128, 4, 64
+"""Steps from row to row are summed in about so many runs, since neighbouring steps are related."""
+TAIL_TERMS = 64
+"""Terms of Fisher's sum that are added one by one. The rest fall faster than a geometric series."""
 
-Z_95 = 1.959964
-"""A normal variable lies within this many standard deviations 95 times in 100."""
+
+def shapes_of_limit(words: Partition) -> float:
+    return 1.0 if words.crisp else SHAPES_PER_LIMIT
 
 
 class Moments(NamedTuple):
-    """Sums over rows, where a row weighs its weight times its degree in the context."""
+    """Sums over rows of a word `a` and an outcome `y`.
 
-    word: np.ndarray
-    general: np.ndarray
-    word_outcome: np.ndarray
-    general_outcome: np.ndarray
-    # The rest use the squared weight.
-    word_word: np.ndarray
-    word_general: np.ndarray
-    general_general: np.ndarray
-    either: np.ndarray
-    either_outcome: np.ndarray
-    either_outcome_outcome: np.ndarray
+    A row weighs its weight times its degree in the context.
+    """
+
+    rows: np.ndarray
+    a: np.ndarray
+    y: np.ndarray
+    ay: np.ndarray
+    aa: np.ndarray
+    yy: np.ndarray
+    aaa: np.ndarray
+    yyy: np.ndarray
+    # These five use the squared weight.
+    rows_2: np.ndarray
+    a_2: np.ndarray
+    y_2: np.ndarray
+    aa_2: np.ndarray
+    yy_2: np.ndarray
+    steps: np.ndarray
+    """The product of the changes in both from one row to the next."""
+    squared_runs: np.ndarray
+    """The square of that sum over each run of rows."""
 
 
-def moments_request(
-    items: Items, word: np.ndarray, general: np.ndarray, context: np.ndarray, outcome: np.ndarray
-) -> Request:
-    """Ask for the moments of some comparisons. A context or an outcome is a row of items."""
-    table = np.column_stack([word, general, context, outcome])
-    used, places = np.unique(table, return_inverse=True)
-    job = partial(_moments, items.shapes.take(used), places.reshape(table.shape), context.shape[1])
-    return Request(job)
+def moments_request(counter: Counter, comparisons: np.ndarray, with_steps: bool) -> Request:
+    """Ask for the moments of rows of items: a word, an outcome, and then their context."""
+    used, places = np.unique(comparisons, return_inverse=True)
+    run = int(np.clip(counter.rows // RUNS, SHORTEST_RUN, LONGEST_RUN)) if with_steps else 0
+    shapes, table = counter.items.shapes.take(used), places.reshape(comparisons.shape)
+    return Request(partial(_moments, shapes, table, run, counter.encoding.counted))
 
 
-def _moments(shapes: Shapes, table: np.ndarray, context_size: int, block: Block) -> np.ndarray:
-    sums = np.zeros((len(Moments._fields), len(table)))
+def _moments(
+    shapes: Shapes, table: np.ndarray, run: int, counted: bool, block: Block
+) -> np.ndarray:
+    sums, offset = np.zeros((len(Moments._fields), len(table))), block.offset
     for degrees in block.chunks(shapes) if len(table) else ():
-        weights = np.ones(len(degrees), np.float32)
+        weights = np.ones((2, len(degrees)), np.float32)
         if block.weights is not None:
-            weights[:] = degrees[:, len(shapes.columns)]
-        _add_moments(np.ascontiguousarray(degrees.T), weights, table, context_size, sums)
+            weights[0] = degrees[:, len(shapes)]
+            weights[1] = 1 if counted else weights[0]
+        _add_moments(np.ascontiguousarray(degrees.T), weights, table, run, offset, sums)
+        offset += len(degrees)
     return sums
 
 
 @summing_kernel
 def _add_moments(
-    degrees: np.ndarray, weights: np.ndarray, table: np.ndarray, context_size: int, sums: np.ndarray
+    degrees: np.ndarray,
+    weights: np.ndarray,
+    table: np.ndarray,
+    run: int,
+    offset: int,
+    sums: np.ndarray,
 ) -> None:
-    n_rows = len(weights)
-    context, outcome = np.empty(n_rows, np.float32), np.empty(n_rows, np.float32)
+    """`weights` holds each row's weight, and the weight of each of the cases that it stands for."""
+    n_rows = degrees.shape[1]
+    context, weight, each = np.empty(n_rows, np.float32), weights[0], weights[1]
     for at in range(len(table)):
         for row in range(n_rows):
-            context[row], outcome[row] = weights[row], 1
+            context[row] = 1
         for k in range(2, table.shape[1]):
-            product, factor = context if k < 2 + context_size else outcome, degrees[table[at, k]]
+            factor = degrees[table[at, k]]
             for row in range(n_rows):
-                product[row] *= factor[row]
-        words, generals = degrees[table[at, 0]], degrees[table[at, 1]]
-        f1 = g1 = fy = gy = ff = fg = gg = h1 = hy = hyy = 0.0
+                context[row] *= factor[row]
+        words, outcomes = degrees[table[at, 0]], degrees[table[at, 1]]
+        s = sa = sy = say = saa = syy = saaa = syyy = v = va = vy = vaa = vyy = 0.0
         for row in range(n_rows):
-            u, y = np.float64(context[row]), np.float64(outcome[row])
-            f, g = u * words[row], u * generals[row]
-            h = u * (f if f > g else g)
-            f1, g1, fy, gy = f1 + f, g1 + g, fy + f * y, gy + g * y
-            ff, fg, gg = ff + f * f, fg + f * g, gg + g * g
-            h1, hy, hyy = h1 + h, hy + h * y, hyy + h * y * y
-        for k, moment in enumerate((f1, g1, fy, gy, ff, fg, gg, h1, hy, hyy)):
+            a, y = np.float64(words[row]), np.float64(outcomes[row])
+            u = np.float64(context[row] * weight[row])
+            ua, uy, again = u * a, u * y, np.float64(context[row] * each[row])
+            s, sa, sy, say = s + u, sa + ua, sy + uy, say + ua * y
+            saa, syy, saaa, syyy = saa + ua * a, syy + uy * y, saaa + ua * a * a, syyy + uy * y * y
+            v, va, vy = v + again * u, va + again * ua, vy + again * uy
+            vaa, vyy = vaa + again * ua * a, vyy + again * uy * y
+        for k, moment in enumerate((s, sa, sy, say, saa, syy, saaa, syyy, v, va, vy, vaa, vyy)):
             sums[k, at] += moment
 
-
-def log_p_value(m: Moments, nested: np.ndarray, heaviest: float) -> np.ndarray:
-    """Test each comparison. It is `nested` if the general word is 1 wherever the word is known."""
-    per_word, per_general = (ratio(np.ones_like(total), total) for total in (m.word, m.general))
-    usual = m.general_outcome * per_general
-    leverage = (
-        m.word_word * per_word**2
-        - 2 * m.word_general * per_word * per_general
-        + m.general_general * per_general**2
-    )
-    spread = ratio(m.either_outcome_outcome - 2 * usual * m.either_outcome, m.either) + usual**2
-    reach = np.maximum((per_word - nested * per_general) * (1 - usual), per_general * usual)
-    log_p = bennett(m.word_outcome * per_word - usual, leverage * spread, reach * heaviest)
-    table = Counts(m.word_outcome, m.word, m.general_outcome, m.general)
-    return np.minimum(log_p, nested * chernoff(table) / heaviest)
+        for first in range(-(offset % run), n_rows, run) if run else range(0, 0, 1):
+            steps = np.float32(0)
+            for row in range(np.uint64(max(first, 0) + 1), np.uint64(min(first + run, n_rows))):
+                before = row - np.uint64(1)
+                both = (words[row] - words[before]) * (outcomes[row] - outcomes[before])
+                steps += context[row] * context[before] * both
+            sums[13, at] += steps
+            sums[14, at] += steps * steps
 
 
-def log_p_from_counts(
-    gain: np.ndarray,
-    usual: np.ndarray,
-    word: np.ndarray,
-    general: np.ndarray,
-    fuzzy_words: np.ndarray,
+def correlation(m: Moments) -> np.ndarray:
+    variances = _variance(m.rows, m.a, m.aa) * _variance(m.rows, m.y, m.yy)
+    return ratio(m.ay - ratio(m.a * m.y, m.rows, 0.0), np.sqrt(variances), 0.0)
+
+
+def log_p_value(m: Moments, inflation: np.ndarray | float = 1.0) -> np.ndarray:
+    """Test each comparison, as if its rows were `inflation` times fewer."""
+    sides = (m.a, m.aa, m.aaa, m.a_2, m.aa_2), (m.y, m.yy, m.yyy, m.y_2, m.yy_2)
+    (p, weight_at_a), (q, weight_at_y) = (_as_yes_or_no(m, *side) for side in sides)
+    usual_weight = ratio(m.rows_2, m.rows, 1.0)
+    rows = ratio(m.rows * usual_weight, weight_at_a * weight_at_y, 0.0) / inflation
+    tie = correlation(m)
+    both = np.minimum(p * q + tie * np.sqrt(p * (1 - p) * q * (1 - q)), np.minimum(p, q))
+    table = rows * np.maximum([both, p - both, q - both, 1 - p - q + both], 0)
+    return np.where(tie > 1e-6, log_fisher(*table), 0.0)
+
+
+def log_p_of_steps(m: Moments) -> np.ndarray:
+    """Bound the chance that both would rise and fall together so often (Hoeffding 1963)."""
+    return -ratio(np.maximum(m.steps, 0) ** 2, 2 * m.squared_runs, 0.0)
+
+
+def _variance(rows: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the sum of squares about the mean. What rounding leaves of none is none."""
+    squares = second - ratio(first**2, rows, 0.0)
+    return np.where(squares > 1e-9 * rows, squares, 0.0)
+
+
+def _as_yes_or_no(
+    m: Moments, x: np.ndarray, xx: np.ndarray, xxx: np.ndarray, x_2: np.ndarray, xx_2: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the share of a yes-or-no that is as skewed as `x`, and the weight where `x` varies."""
+    mean, squares = ratio(x, m.rows, 0.0), _variance(m.rows, x, xx)
+    cubes = xxx - 3 * mean * xx + 2 * mean**2 * x
+    skewness = ratio(cubes * np.sqrt(m.rows), squares**1.5, 0.0)
+    weight = ratio(xx_2 - 2 * mean * x_2 + mean**2 * m.rows_2, squares, 1.0)
+    return (1 - skewness / np.sqrt(4 + skewness**2)) / 2, weight
+
+
+_log_factorial = np.vectorize(lambda count: lgamma(count + 1), otypes=[float])
+
+
+def log_fisher(
+    both: np.ndarray, left: np.ndarray, right: np.ndarray, neither: np.ndarray
 ) -> np.ndarray:
-    """Return a floor for the p-value of a condition, from counts alone.
-
-    Fuzzy degrees vary less than crisp ones, and a rule is given credit for at most half the
-    variance for each fuzzy word. A rule that fails here therefore needs no pass over the rows.
-    """
-    leverage = 1 / word - 1 / general
-    reach = np.maximum(leverage * (1 - usual), usual / general)
-    log_p = bennett(gain, leverage * usual * (1 - usual) * 0.5**fuzzy_words, reach)
-    return np.minimum(
-        log_p, chernoff(Counts(word * (usual + gain), word, general * usual, general))
-    )
-
-
-def chernoff(counts: Counts) -> np.ndarray:
-    """Bound the log of Fisher's one-sided p-value.
-
-    With one margin free, the bound is minus the rows times their mutual information. Fixing that
-    margin divides the chance by the margin's own, which is at least 1 / sqrt(8 x its variance).
-    """
-    _, left, right, rows = counts
-    seen, sides = cells(counts), [np.array([side, rows - side]) for side in (left, right)]
-    expected = (sides[0][:, None] * sides[1]).reshape(seen.shape)
-    information = seen * np.log(ratio(seen * rows, np.where(seen > 1e-9, expected, 0), 1.0))
-    variance = ratio(np.minimum(*(side.prod(axis=0) for side in sides)), rows, 0.0)
-    bound = np.log(np.maximum(8 * variance, 1)) / 2 - information.sum(axis=0)
-    return np.where(seen[0] * rows > expected[0] * (1 + 1e-6), np.minimum(bound, 0), 0.0)
-
-
-def bennett(excess: np.ndarray, variance: np.ndarray, reach: np.ndarray) -> np.ndarray:
-    """Bound the log chance that centred terms, none above `reach`, add up to `excess` or more."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        t = excess * reach / variance
-        exponent = variance / reach**2 * ((1 + t) * np.log1p(t) - t)
-    return np.where((excess > 1e-6) & (variance > 0) & (reach > 0), -exponent, 0.0)
-
-
-def log_search_size(items: Items, query: Query, rules: np.ndarray) -> np.ndarray:
-    """Return the log of the factor that corrects each rule's p-value.
-
-    Every length gets an equal part of the level, and shares it among all the rules of that length
-    that the search could have shown, whether or not it came to count them.
-    """
-    conditions, conclusions = int(query.conditions.sum()), int(query.conclusions.sum())
-    by_size = [
-        lgamma(conditions + 1) - lgamma(size + 1) - lgamma(max(conditions - size, 0) + 1)
-        for size in range(rules.shape[1])
-    ]
-    sizes = items.is_word[rules[:, :-1]].sum(axis=1)
-    tuning = items.fuzzy[rules].sum(axis=1) * log(SHAPES_PER_WORD)
-    return np.array(by_size)[sizes] + log(conclusions * (query.max_length - 1)) + tuning
-
-
-def wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return Wilson's 95% interval for a share of so many rows."""
-    pull = ratio(np.full(len(rows), Z_95**2), rows)
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = ((share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
-    return np.clip(low, 0, share), np.clip(high, share, 1)
+    """Return the log of the hypergeometric chance of `both` or more. Cells need not be whole."""
+    margins = [both + left, both + right, left + neither, right + neither]
+    cells = [both, left, right, neither, both + left + right + neither]
+    first = _log_factorial(margins).sum(axis=0) - _log_factorial(cells).sum(axis=0)
+    step = np.arange(TAIL_TERMS)[:, None]
+    falls = np.maximum(left - step, 0) * np.maximum(right - step, 0)
+    falls = np.minimum(falls / ((both + step + 1) * (neither + step + 1)), 1 - 1e-9)
+    terms = np.cumprod(falls, axis=0)
+    tail = 1 + terms[:-1].sum(axis=0) + terms[-1] / (1 - falls[-1])
+    return np.minimum(first + np.log(tail), 0)

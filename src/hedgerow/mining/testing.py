@@ -1,67 +1,45 @@
 """What keeps chance off a list. The search is handed one of these."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from math import log
+from typing import Protocol
 
 import numpy as np
 
-from hedgerow.mining.counter import Counter
-from hedgerow.mining.query import Query
-from hedgerow.mining.scoring import Verdicts, judge_rules
-from hedgerow.mining.significance import log_p_from_counts, log_search_size
-
 LEVEL = 0.05
 """The chance, at most, that a whole search shows any rule that is mere chance."""
-
-
-class Gain(NamedTuple):
-    """What one condition adds to each of some rules."""
-
-    confidence: np.ndarray
-    covered: np.ndarray
-    confidence_without: np.ndarray
-    covered_without: np.ndarray
+SHORTEST_SHARE = 0.7
+"""Of the level, for the shortest rules, which are the fewest and the likeliest to be true."""
 
 
 class Test(Protocol):
-    """A quick look at counts, and then a verdict that takes a pass over the rows."""
+    """How a p-value is corrected for the search, and how small it must then be."""
 
-    def hope(self, rules: np.ndarray, gains: Sequence[Gain]) -> np.ndarray:
-        """Return the least p-value that each rule could get."""
+    @property
+    def level(self) -> float: ...
 
-    def judge(self, rules: np.ndarray, hopes: np.ndarray, coarser: np.ndarray) -> Verdicts:
-        """Count rules and give them their p-values."""
+    def log_factor(
+        self, log_choices: np.ndarray | float, layer: int, layers: int
+    ) -> np.ndarray | float:
+        """Return the log of the factor for rules in one of the lengths searched, from 0.
 
-    def passes(self, p_values: np.ndarray) -> np.ndarray:
-        """Mark the rules that may be shown."""
+        `log_choices` is the log of how many rules like each the search could have shown.
+        """
 
 
 @dataclass(frozen=True)
 class Bonferroni:
-    """Test each condition, and multiply the weakest one's p-value by the size of the search.
+    """Each length has a part of the level, shared among all of its rules, counted or not.
 
-    These are the productive rules and the layered correction of Webb (2007, 2008).
+    These are the layered critical values of Webb (2008).
     """
 
-    counter: Counter
-    query: Query
+    level: float = LEVEL
 
-    def hope(self, rules: np.ndarray, gains: Sequence[Gain]) -> np.ndarray:
-        fuzzy_words = self.counter.items.fuzzy[rules].sum(axis=1)
-        each = [
-            log_p_from_counts(sure - without, without, covered, general, fuzzy_words)
-            for sure, covered, without, general in gains
-        ]
-        return np.exp(np.minimum(np.max(each, axis=0) + self._log_size(rules), 0))
-
-    def judge(self, rules: np.ndarray, hopes: np.ndarray, coarser: np.ndarray) -> Verdicts:
-        counts, evidence = judge_rules(self.counter, rules, self.query.tnorm, coarser)
-        adjusted = evidence.p_value * np.exp(self._log_size(rules))
-        return Verdicts(counts, evidence._replace(p_value=np.clip(adjusted, hopes, 1)))
-
-    def passes(self, p_values: np.ndarray) -> np.ndarray:
-        return p_values <= LEVEL
-
-    def _log_size(self, rules: np.ndarray) -> np.ndarray:
-        return log_search_size(self.counter.items, self.query, rules)
+    def log_factor(
+        self, log_choices: np.ndarray | float, layer: int, layers: int
+    ) -> np.ndarray | float:
+        if layers == 1:
+            return log_choices
+        share = SHORTEST_SHARE if layer == 0 else (1 - SHORTEST_SHARE) / (layers - 1)
+        return log_choices - log(share)

@@ -31,6 +31,9 @@ def as_numbers(cells: pl.Series) -> np.ndarray:
 
 def as_codes(cells: pl.Series, code_of: Callable[[str], int | None]) -> np.ndarray:
     """Return each cell's code: `OTHER_CATEGORY` if it has none, and NaN if it is missing."""
+    if isinstance(cells.dtype, pl.Enum):
+        levels = np.append(as_codes(cells.dtype.categories, code_of), np.nan)
+        return levels[cells.alias("").to_physical().cast(pl.Int64).fill_null(-1).to_numpy()]
     text = as_text(cells.alias(""))
     spellings = text.unique().drop_nulls().to_list()
     if not spellings:

@@ -132,7 +132,10 @@ class Among(Condition):
         return not other.negated and theirs <= ours
 
     def _definition(self) -> dict[str, Any]:
-        return {"values": list(self.values)} | ({"not": True} if self.negated else {})
+        flags = {"not": self.negated, "cased": self.cased}
+        return {"values": list(self.values)} | {
+            name: True for name, is_set in flags.items() if is_set
+        }
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,22 @@ class Account:
     """Rows where the conditions and the conclusion hold, as strongly as both do."""
     rows_against: pl.DataFrame
     """Rows where the conditions hold, as strongly as they do without the conclusion."""
-    count_for: int
-    count_against: int
-    count_unknown: int
-    """Rows that lack a value in one of the rule's columns."""
     finer: RuleSet
     """The rule with one word at a time replaced by a finer one, if the words have levels."""
+
+    @property
+    def count_for(self) -> int:
+        """The rule's hits. A row counts as far as it meets the rule, as in its confidence."""
+        return round(self.rule.measure("hits")[0])
+
+    @property
+    def count_against(self) -> int:
+        return round(self.rule.measure("covered")[0]) - self.count_for
+
+    @property
+    def count_unknown(self) -> int:
+        """Rows that lack a value in one of the rule's columns."""
+        return round(self.rule.rows - self.rule.counts.known[0])
 
     def to_dict(self) -> dict[str, Any]:
         """Return the rule's record, with the counts, the rows and the finer versions."""

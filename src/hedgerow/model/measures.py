@@ -56,8 +56,16 @@ def certainty_factor(counts: Counts) -> np.ndarray:
 
 
 def netconf(counts: Counts) -> np.ndarray:
-    covered = coverage(counts)
-    return ratio(leverage(counts), covered * (1 - covered), 0.0)
+    share = coverage(counts)
+    return ratio(leverage(counts), share * (1 - share), 0.0)
+
+
+def covered(counts: Counts) -> np.ndarray:
+    return counts.conditions
+
+
+def hits(counts: Counts) -> np.ndarray:
+    return np.minimum(counts.both, counts.conditions)
 
 
 def cells(counts: Counts) -> np.ndarray:
@@ -83,5 +91,7 @@ MEASURES: dict[str, Callable[[Counts], np.ndarray]] = {
         certainty_factor,
         netconf,
         yules_q,
+        covered,
+        hits,
     )
 }

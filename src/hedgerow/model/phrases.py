@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from math import isnan
+from math import floor, isnan, log10
 
 LONG_WHOLE = 1e12
 """Numbers this large are clock ticks or serials, which differ only in their last digits."""
@@ -19,6 +19,12 @@ def number(value: float) -> str:
     if is_long and abs(value) < 1e6:
         value = float(f"{value:.6g}")
     return f"{value + 0.0:,.14g}" if abs(value) >= 10_000 else f"{value + 0.0:.14g}"
+
+
+def rounded(value: float, difference: float) -> str:
+    """Write a mean to three digits, or as many more as show two of a `difference`."""
+    sizes = [floor(log10(abs(x))) - digits for x, digits in ((value, 2), (difference, 1)) if x]
+    return f"{round(value, -min(sizes, default=0)):z,.{max(-min(sizes, default=0), 0)}f}"
 
 
 def percent(share: float, least_digits: int = 0) -> str:

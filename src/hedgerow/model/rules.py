@@ -27,9 +27,41 @@ class Evidence(NamedTuple):
     confidence_high: np.ndarray
     without: np.ndarray
     """Rules by conditions: the confidence that is left when that condition is dropped."""
+    mean: np.ndarray
+    """Of the conclusion's column where the conditions hold. NaN if it is not numeric."""
+    usual_mean: np.ndarray
 
     def take(self, rules: np.ndarray | slice) -> "Evidence":
         return Evidence(*(column[rules] for column in self))
+
+
+class Remark(NamedTuple):
+    """What a list says of one rule, besides its figures."""
+
+    same_rows: tuple[Condition, ...] = ()
+    """Conditions on other columns that cover the same rows as one of its sides."""
+    doubt: str = ""
+    """Why a lead is not confirmed."""
+
+
+class Outline(NamedTuple):
+    """What a list about a target comes to. Each array has an entry for each rule."""
+
+    flagged: np.ndarray
+    """The rows that it, or an earlier rule with its conclusion, covers."""
+    caught: np.ndarray
+    """How many of those have the conclusion."""
+    rows: np.ndarray
+    """The rows in which the conclusion is known."""
+    cases: np.ndarray
+    """How many of those have it."""
+    columns: dict[str, float]
+    """Each column's share of all that the rules explain, the largest first."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in self._asdict().items()
+        }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +79,31 @@ class RuleSet:
     complete: bool = True
     notices: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
+    remarks: tuple[Remark, ...] | None = None
+    outline: Outline | None = None
+    """It is true of the whole list, so a part of the list has none."""
+    leads: "RuleSet | None" = None
+    """Rules that are striking but unconfirmed."""
+    effective_rows: int | None = None
+    """What the rows are worth as evidence, if a search measured it."""
+
+    @classmethod
+    def none(cls, rows: int, width: int) -> "RuleSet":
+        """Return a list of no tested rules, with room for so many conditions."""
+        empty = np.empty(0)
+        evidence = Evidence(empty, empty, empty, np.empty((0, width)), empty, empty)
+        rules = np.empty((0, width + 1), np.int32)
+        return cls(
+            (), rules[:, :-1], rules[:, -1], Counts(*[empty] * 4), rows, evidence, remarks=()
+        )
+
+    def worded_leads(self) -> "RuleSet":
+        """Return the leads as a list of their own, with the words and settings of this one."""
+        leads = self.leads or self.take(slice(0))
+        return replace(leads, words=self.words, settings=self.settings, leads=None, notices=())
+
+    def with_evidence(self, evidence: Evidence) -> Self:
+        return replace(self, evidence=evidence)
 
     def __len__(self) -> int:
         return len(self.conclusions)
@@ -59,20 +116,27 @@ class RuleSet:
             conclusions=self.conclusions[rules],
             counts=self.counts.take(rules),
             evidence=self.evidence and self.evidence.take(rules),
+            remarks=self.remarks and tuple(self.remarks[at] for at in np.arange(len(self))[rules]),
+            outline=None,
         )
 
     @staticmethod
     def joined(parts: list["RuleSet"]) -> "RuleSet":
-        """Put sets of tested rules over the same items end to end."""
+        """Put sets of tested rules end to end, numbering only the conditions that they use."""
 
         def join(columns: Iterable[Any]) -> list[np.ndarray]:
             return [np.concatenate(column) for column in zip(*columns, strict=True)]
 
-        conditions, conclusions = join((part.conditions, part.conclusions) for part in parts)
+        number: dict[Condition, int] = {}
+        rules = [np.column_stack([part.conditions, part.conclusions]) for part in parts]
+        for part, items in zip(parts, rules, strict=True):
+            used = items != NO_ITEM
+            items[used] = [number.setdefault(part.labels[at], len(number)) for at in items[used]]
         return replace(
             parts[0],
-            conditions=conditions,
-            conclusions=conclusions,
+            labels=tuple(number),
+            conditions=np.vstack(rules)[:, :-1],
+            conclusions=np.vstack(rules)[:, -1],
             counts=Counts(*join(part.counts for part in parts)),
             evidence=Evidence(*join(part.evidence for part in parts)),
         )
@@ -95,8 +159,8 @@ class RuleSet:
 
     @property
     def measure_names(self) -> list[str]:
-        tested = ["p_value", "confidence_low", "confidence_high"] if self.evidence else []
-        return ["support", *MEASURES, *tested]
+        tested = ["p_value", "confidence_low", "confidence_high", "mean", "usual_mean"]
+        return ["support", *MEASURES, *(tested if self.evidence else [])]
 
     def measure(self, name: str) -> np.ndarray:
         """Return one measure of every rule."""
@@ -155,10 +219,21 @@ class RuleSet:
         if self.evidence:
             for record, without in zip(records, _finite(self.evidence.without), strict=True):
                 record["confidence_without"] = without[: len(record["if"])]
+                if record["usual_mean"] is None:
+                    del record["mean"], record["usual_mean"]
+        for record, remark in zip(records, self.remarks or (), strict=False):
+            if remark.same_rows:
+                record["same_rows"] = [condition.to_dict() for condition in remark.same_rows]
+            if remark.doubt:
+                record["reason"] = remark.doubt
         return records
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the rules as they stand in a JSON file."""
+    def header(self) -> dict[str, Any]:
+        """Return all that a JSON file holds besides the rules themselves."""
+        optional = {
+            "effective_rows": self.effective_rows,
+            "outline": self.outline and self.outline.to_dict(),
+        }
         return {
             "format": FORMAT,
             "rows": self.rows,
@@ -166,8 +241,13 @@ class RuleSet:
             "notices": list(self.notices),
             "settings": dict(self.settings),
             "words": (self.words or Vocabulary({})).to_dict(),
-            "rules": self.records(),
+            **{key: value for key, value in optional.items() if value is not None},
+            "leads": self.leads.records() if self.leads else [],
         }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the rules as they stand in a JSON file."""
+        return self.header() | {"rules": self.records()}
 
 
 def phrases(labels: tuple[Condition, ...], itemsets: np.ndarray) -> pl.Series:

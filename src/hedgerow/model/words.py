@@ -98,6 +98,16 @@ class Partition:
     def names(self) -> list[str]:
         return [term.name for term in self.terms]
 
+    @property
+    def is_cycle(self) -> bool:
+        """Whether the last category is followed by the first, as Sunday is by Monday."""
+        return bool(self.parameters.get("cycle"))
+
+    @cached_property
+    def scale(self) -> list[int]:
+        """The places of the words that run from low to high: all but special codes."""
+        return [at for at, term in enumerate(self.terms) if not term.code]
+
     @cached_property
     def values(self) -> list[Value]:
         """The categories, as they are spelt."""

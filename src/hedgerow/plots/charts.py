@@ -1,5 +1,6 @@
 """A numeric column's words over its histogram, laid out as plain data."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -54,8 +55,8 @@ class Chart:
     ticks: dict[float, str]
 
     @classmethod
-    def of(cls, column: str, sides: dict[str, Vocabulary], only: str | None = None) -> "Chart":
-        """Lay out a strip for each level of each titled set of words, or `only` one word's."""
+    def of(cls, column: str, sides: dict[str, Vocabulary], only: Collection[str] = ()) -> "Chart":
+        """Lay out a strip for each level of each titled set of words, or `only` some words'."""
         summaries = {title: _summary(words, column) for title, words in sides.items()}
         known = [summary for summary in summaries.values() if summary]
         axis = Axis.around([t for words in sides.values() for t in words[column].terms], known)
@@ -63,7 +64,7 @@ class Chart:
         for side, words in sides.items():
             histogram = Histogram.of(summary, axis) if (summary := summaries[side]) else None
             for level, terms in (groups := _levels(words[column])).items():
-                if only is None or only in [term.name for term in terms]:
+                if not only or any(term.name in only for term in terms):
                     title = filter(None, [side, f"level {level}" if len(groups) > 1 else ""])
                     strips.append(Strip(", ".join(title), _curves(terms, axis), histogram))
         return cls(axis, strips, axis.ticks(known[-1].resolution if known else 0))

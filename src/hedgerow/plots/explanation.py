@@ -8,7 +8,8 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hedgerow.model.cells import encode
+from hedgerow.model.cells import as_numbers
+from hedgerow.model.conditions import Between, Condition
 from hedgerow.model.explanation import Account
 from hedgerow.model.phrases import percent, printable
 from hedgerow.model.rules import RuleSet
@@ -23,7 +24,7 @@ from hedgerow.plots.canvas import (
     labelled_bars,
     panels,
 )
-from hedgerow.plots.charts import shortened
+from hedgerow.plots.charts import Chart, shortened
 from hedgerow.plots.words import ColumnPanel, scale
 
 MOST_DOTS = 2000
@@ -34,13 +35,20 @@ def plot_explanation(account: Account, ax: Any) -> Figure:
     rule = account.rule
     assert rule.words is not None
     labels = rule.parts_of(0)
-    words = [ColumnPanel(label.column, {"": rule.words}, label.term) for label in labels]
-    heights = [*(panel.height + 0.3 for panel in words), 3.2, 3.2]
+    words = {
+        label: ColumnPanel(label.column, {"": rule.words}, label)
+        for label in labels
+        if label.column in rule.words.columns
+    }
+    heights = [*(panel.height + 0.3 for panel in words.values()), 3.2, 3.2]
     *axes, gains, rows = panels(ax, heights)
-    for panel, each in zip(words, axes, strict=True):
+    for panel, each in zip(words.values(), axes, strict=True):
         panel.draw(each)
     _draw_gains(gains, rule, [str(label) for label in labels[:-1]])
-    _draw_rows(rows, account, words[0], words[-1])
+    charts: dict[Condition, Chart] = {
+        c: p.chart for c, p in words.items() if p.chart and isinstance(c, Between)
+    }
+    _draw_rows(rows, account, charts)
     if ax is None:
         figure_of(rows).suptitle(fill(printable(rule.sentences()[0]), 80), **LITERAL)
     return figure_of(rows)
@@ -61,21 +69,21 @@ def _draw_gains(ax: Axes, rule: RuleSet, conditions: list[str]) -> None:
     )
 
 
-def _draw_rows(ax: Axes, account: Account, across: ColumnPanel, up: ColumnPanel) -> None:
+def _draw_rows(ax: Axes, account: Account, charts: dict[Condition, Chart]) -> None:
     """Scatter the rows that meet the conditions, by the first condition and the conclusion."""
-    whole = len(account.rows_for) + len(account.rows_against) == (
-        account.count_for + account.count_against
-    )
+    across, *_, up = account.rule.parts_of(0)
+    listed = sum(rows["strength"].sum() for rows in (account.rows_for, account.rows_against))
+    whole = listed >= account.count_for + account.count_against - 1
     dress(ax, "Rows for and against" if whole else "The strongest rows for and against")
     rng = np.random.default_rng(0)
     sides = [
         (account.rows_for, f"{account.count_for:,} for", ACCENT, "o"),
         (account.rows_against, f"{account.count_against:,} against", AGAINST, "X"),
     ]
-    cells = [[_cells(rows, panel) for rows, *_ in sides] for panel in (across, up)]
+    rows_by_side = [rows for rows, *_ in sides]
     places = [
-        _places(ax, side, panel, values, rng)
-        for side, panel, values in zip("xy", (across, up), cells, strict=True)
+        _places(ax, side, part, charts.get(part), rows_by_side, rng)
+        for side, part in zip("xy", (across, up), strict=True)
     ]
     every = 1 + sum(len(rows) for rows, *_ in sides) // MOST_DOTS
     for (rows, label, colour, marker), x, y in zip(sides, *places, strict=True):
@@ -86,24 +94,22 @@ def _draw_rows(ax: Axes, account: Account, across: ColumnPanel, up: ColumnPanel)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2, frameon=False, fontsize=8.5)
 
 
-def _cells(rows: pl.DataFrame, panel: ColumnPanel) -> np.ndarray:
-    renamed = f"{panel.column} (cell)"  # as when a column is itself called "strength"
-    name = renamed if renamed in rows.columns else panel.column
-    return encode(rows, {name: panel.partition})[0]
-
-
 def _places(
-    ax: Axes, side: str, panel: ColumnPanel, cells: list[np.ndarray], rng: np.random.Generator
+    ax: Axes,
+    side: str,
+    part: Condition,
+    chart: Chart | None,
+    tables: list[pl.DataFrame],
+    rng: np.random.Generator,
 ) -> list[np.ndarray]:
     """Set up one side for a column, and return its cells there, shaken apart where they tie."""
-    ax.set(**{f"{side}label": shortened(panel.column, 30)})
-    if panel.chart:
-        axis = panel.chart.axis
-        scale(ax, side, axis, panel.chart.ticks)
-        places = [np.clip(axis.place(values), 0.02, 0.98) for values in cells]
-        return [axis.value(each + rng.uniform(-0.004, 0.004, len(each))) for each in places]
-    word = panel.word or ""
-    getattr(ax, f"set_{side}ticks")([0, 1], ["other", shortened(word, 16)], **LITERAL)
+    ax.set(**{f"{side}label": shortened(part.column, 30)})
+    if chart:
+        scale(ax, side, chart.axis, chart.ticks)
+        renamed = f"{part.column} (cell)"  # as when a column is itself called "strength"
+        cells = (rows[renamed if renamed in rows.columns else part.column] for rows in tables)
+        places = [np.clip(chart.axis.place(as_numbers(each)), 0.02, 0.98) for each in cells]
+        return [chart.axis.value(each + rng.uniform(-0.004, 0.004, len(each))) for each in places]
+    getattr(ax, f"set_{side}ticks")([0, 1], ["other", shortened(part.term, 16)], **LITERAL)
     ax.set(**{f"{side}lim": (-0.5, 1.5)})
-    code = panel.partition.index(word)
-    return [(values == code) + rng.uniform(-0.3, 0.3, len(values)) for values in cells]
+    return [rows[str(part)].to_numpy() + rng.uniform(-0.3, 0.3, len(rows)) for rows in tables]

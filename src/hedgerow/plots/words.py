@@ -11,7 +11,9 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.model.changes import ChangeSet
+from hedgerow.model.conditions import Condition
 from hedgerow.model.phrases import percent
+from hedgerow.model.spans import words_within
 from hedgerow.model.words import Vocabulary
 from hedgerow.plots.axis import Axis
 from hedgerow.plots.canvas import (
@@ -40,31 +42,31 @@ MOST_CATEGORIES = 6
 class ColumnPanel:
     """One column's picture, whose height is known before it is drawn."""
 
-    def __init__(self, column: str, sides: dict[str, Vocabulary], word: str | None = None):
-        self.column, self.sides, self.word = column, sides, word
+    def __init__(self, column: str, sides: dict[str, Vocabulary], shown: Condition | None = None):
+        self.column, self.sides, self.condition = column, sides, shown
         self.partition = [*sides.values()][-1][column]
-        self.chart = None if self.partition.crisp else Chart.of(column, sides, word)
+        self.chosen = words_within(shown, self.partition) if shown else []
+        self.chart = None if self.partition.crisp else Chart.of(column, sides, self.chosen)
         self.height = 1 + (0.9 * self.chart.floors[-1] if self.chart else 1.6 * len(sides))
 
     def draw(self, ax: Axes) -> None:
-        title = self.column if self.word is None else f"{self.column} is {self.word}"
-        dress(ax, title, ("bottom",) if self.chart else ())
+        dress(ax, str(self.condition or self.column), ("bottom",) if self.chart else ())
         if self.chart:
-            _draw_chart(ax, self.chart, self.word)
+            _draw_chart(ax, self.chart, self.chosen)
         else:
             self._draw_categories(ax)
 
     def _draw_categories(self, ax: Axes) -> None:
-        names = self.partition.names[:MOST_CATEGORIES]
-        if self.word is not None and self.word not in names:
-            names[-1] = self.word
+        first = sorted(self.partition.names, key=lambda name: name not in self.chosen)
+        names = sorted(first[:MOST_CATEGORIES], key=self.partition.names.index)
         labels, shares, colours = [], [], []
         for name in names:
             for side, share in category_shares(self.sides, self.column, name).items():
                 detail = ", ".join(filter(None, [side, "" if isnan(share) else percent(share)]))
                 labels.append(shortened(name, 36) + (f" ({detail})" if detail else ""))
                 shares.append(share)
-                colours.append(ACCENT if side != "before" and self.word in (None, name) else PALE)
+                is_meant = self.condition is None or name in self.chosen
+                colours.append(ACCENT if side != "before" and is_meant else PALE)
         labelled_bars(ax, labels, shares, colours)
         if more := len(self.partition.terms) - len(names):
             ax.set_xlabel(f"and {more:,} more", loc="left")
@@ -80,7 +82,7 @@ def scale(ax: Axes, side: str, axis: Axis, ticks: dict[float, str]) -> None:
     ax.set(**{f"{side}lim": (axis.low, axis.high)})
 
 
-def _draw_chart(ax: Axes, chart: Chart, word: str | None) -> None:
+def _draw_chart(ax: Axes, chart: Chart, words: list[str]) -> None:
     scale(ax, "x", chart.axis, chart.ticks)
     across = ax.get_yaxis_transform()
     for strip, depth in zip(chart.strips, chart.floors, strict=True):
@@ -90,8 +92,8 @@ def _draw_chart(ax: Axes, chart: Chart, word: str | None) -> None:
         top = floor + strip.height - 1.5 * LINE
         ax.text(0, top, strip.title, transform=across, size=8.5, color=MUTED, style="italic")
         for curve in strip.curves:
-            chosen = curve.term.name == word
-            colour = curve.colour if word is None or chosen else "#8d969e"
+            chosen = curve.term.name in words
+            colour = curve.colour if chosen or not words else "#8d969e"
             outline = curve.values, floor + curve.degrees
             ax.plot(*outline, color=colour, lw=2.2 if chosen else 1.5, zorder=3 if chosen else 2)
             ax.fill_between(*outline, floor, color=colour, alpha=0.25 if chosen else 0.07, lw=0)

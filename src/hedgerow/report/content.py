@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hedgerow.model.conditions import Condition
 from hedgerow.model.phrases import printable
 from hedgerow.model.rules import NO_ITEM, RuleSet
-from hedgerow.model.words import Partition, Term, Vocabulary
+from hedgerow.model.spans import meaning, words_within
+from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.plots.axis import NEGLIGIBLE
 from hedgerow.plots.charts import Chart, category_shares
+from hedgerow.report import findings
 
 MOST_CATEGORIES = 8
 
@@ -24,6 +27,9 @@ _SETTINGS = {
     "method": "Method of learning words",
     "tnorm": "Degrees are joined by (t-norm)",
     "weight": "Rows are weighted by",
+    "count": "Rows are counted by",
+    "unit": "Rows are repeats of",
+    "independent": "Rows are taken as independent",
     "seed": "Random seed",
 }
 
@@ -55,7 +61,7 @@ class Card(NamedTuple):
 
 
 def cards(words: Vocabulary, names: Iterable[str]) -> list[Card]:
-    return [Card.of(name, {"": words}) for name in names]
+    return [Card.of(name, {"": words}) for name in names if name in words.columns]
 
 
 def items_by_use(rules: RuleSet) -> np.ndarray:
@@ -72,11 +78,34 @@ def columns_to_draw(rules: RuleSet, most: int) -> list[str]:
     if len(rules.words.columns) <= most:
         return list(rules.words.columns)
     items = [*items_by_use(rules.take(slice(20))), *items_by_use(rules)]
-    return list(dict.fromkeys(rules.labels[item].column for item in items))[:most]
+    used = dict.fromkeys(rules.labels[item].column for item in items)
+    return [name for name in used if name in rules.words.columns][:most]
 
 
-def term_of(words: Vocabulary | None, column: str, word: str) -> Term | None:
-    return words[column].terms[words[column].index(word)] if words else None
+class Finding(NamedTuple):
+    """One rule, in the words that the terminal uses."""
+
+    conditions: list[Condition]
+    conclusion: Condition
+    confidence: float
+    base_rate: float
+    without: list[float]
+    figures: str
+    remarks: list[str]
+
+
+def findings_of(rules: RuleSet, most: int) -> list[Finding]:
+    first = rules if len(rules) <= most or rules.outline else rules.take(slice(most))
+    confidences, base_rates = first.measure("confidence"), first.measure("base_rate")
+    found = []
+    for at in range(min(len(first), most)):
+        *conditions, conclusion = first.parts_of(at)
+        without = first.evidence.without[at].tolist() if first.evidence else []
+        said = findings.figures(first, at), list(findings.remarks(first, at))
+        found.append(
+            Finding(conditions, conclusion, confidences[at], base_rates[at], without, *said)
+        )
+    return found
 
 
 def settings(rules: RuleSet) -> Iterator[tuple[str, str]]:
@@ -94,20 +123,21 @@ def packed(rules: RuleSet, drawn: list[str]) -> dict[str, Any]:
     card = {name: at for at, name in enumerate(drawn)}
     words = []
     for label in (rules.labels[item] for item in used):
-        column, word = label.column, label.term
-        term = term_of(rules.words, column, word)
+        own = rules.words.columns.get(label.column) if rules.words else None
         words.append(
             {
-                "column": printable(column),
-                "word": printable(word),
-                "meaning": printable(term.describe()) if term else "",
-                "card": card.get(column),
+                "column": printable(label.column),
+                "word": printable(label.term),
+                "meaning": printable(meaning(label, rules.words)) if rules.words else "",
+                "within": list(map(printable, words_within(label, own))) if own else [],
+                "card": card.get(label.column),
             }
         )
     width = max(int((rules.conditions != NO_ITEM).sum(axis=1).max(initial=0)), 1)
     measures = {name: rules.measure(name) for name in ("support", "confidence", "base_rate")}
     if rules.evidence:
-        measures |= rules.evidence._asdict() | {"without": rules.evidence.without[:, :width]}
+        measures |= {n: rules.measure(n) for n in ("p_value", "confidence_low", "confidence_high")}
+        measures["without"] = rules.evidence.without[:, :width]
     return {
         "words": words,
         "width": width,

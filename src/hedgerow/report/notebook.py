@@ -4,7 +4,7 @@ from hedgerow.model.changes import ChangeSet
 from hedgerow.model.explanation import Account
 from hedgerow.model.rules import RuleSet
 from hedgerow.model.words import Vocabulary
-from hedgerow.report.content import cards
+from hedgerow.report.content import cards, findings_of
 from hedgerow.report.page import changed_cards
 from hedgerow.report.rendering import render
 
@@ -17,7 +17,8 @@ def words_html(words: Vocabulary) -> str:
 
 
 def rules_html(rules: RuleSet) -> str:
-    return render("notebook/rules.html", rules=rules, shown=rules.take(slice(MOST_RULES)).records())
+    shown, leads = (findings_of(own, MOST_RULES) for own in (rules, rules.worded_leads()))
+    return render("notebook/rules.html", rules=rules, shown=shown, leads=leads)
 
 
 def changes_html(changes: ChangeSet) -> str:
@@ -28,7 +29,7 @@ def changes_html(changes: ChangeSet) -> str:
 
 
 def account_html(account: Account) -> str:
-    rule = account.rule.records()[0]
+    [rule] = findings_of(account.rule, 1)
     assert account.rule.words is not None
-    shown = cards(account.rule.words, [part["column"] for part in (*rule["if"], rule["then"])])
+    shown = cards(account.rule.words, [part.column for part in account.rule.parts_of(0)])
     return render("notebook/account.html", account=account, rule=rule, cards=shown, most=MOST_ROWS)

@@ -8,8 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hedgerow.model import phrases
+from hedgerow.model.spans import cut_off, meaning
 from hedgerow.plots.charts import LINE
-from hedgerow.report.content import term_of
+from hedgerow.report import findings
 
 
 def render(template: str, **content: Any) -> str:
@@ -35,7 +36,14 @@ def _environment() -> Environment:
         listed=phrases.listed,
     )
     environment.globals.update(
-        LINE=LINE, term_of=term_of, outline=_outline, steps=_steps, pairs=zip
+        LINE=LINE,
+        cut_off=cut_off,
+        meaning=meaning,
+        LEADS=findings.LEADS,
+        summary=findings.summary,
+        outline=_outline,
+        steps=_steps,
+        pairs=zip,
     )
     return environment
 

@@ -9,11 +9,13 @@ from hedgerow.model.changes import ChangeSet, MovedWord
 from hedgerow.model.explanation import Account
 from hedgerow.model.itemsets import FrequentSets
 from hedgerow.model.phrases import counted, listed, number, percent
-from hedgerow.model.rules import NO_ITEM, RuleSet
+from hedgerow.model.rules import RuleSet
+from hedgerow.model.spans import meaning
 from hedgerow.model.words import Partition, Vocabulary
+from hedgerow.report import findings
 
 MANY_COLUMNS = 20
-"""With more columns than this, only the words that the rules use stand above them."""
+"""A first update shows the words of no more columns than this."""
 CHANGES_SHOWN = 15
 
 
@@ -41,35 +43,17 @@ def _column_lines(name: str, partition: Partition) -> Iterator[str]:
         yield from ("  " * (1 + (term.level or 0)) + term.describe() for term in partition.terms)
 
 
-def mining_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
-    """Show the words, and then the rules."""
-    words = rules.words
-    if words and len(words.columns) <= MANY_COLUMNS:
-        yield from word_lines(words)
-        yield ""
-    elif words and len(rules):
-        shown = rules.take(slice(most))
-        items = np.setdiff1d(np.append(shown.conditions, shown.conclusions), NO_ITEM)
-        yield Heading("Words in these rules")
-        for label in (rules.labels[item] for item in items):
-            own = words[label.column]
-            yield f"{label.column} is {own.terms[own.index(label.term)].describe()}"
-        yield ""
-    yield from rule_lines(rules, most)
-
-
 def rule_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
-    """Show tested rules with their evidence, and others as a table."""
+    """Show tested rules as findings, with any leads, and others as a table."""
     title = f"{counted(len(rules), 'rule')} from {counted(rules.rows, 'row')}"
     yield Heading(title + ("" if rules.complete else " (incomplete)"))
     count = len(rules) if most is None else min(most, len(rules))
     if rules.evidence:
-        shown = rules.take(slice(count))
-        for at, (sentence, record) in enumerate(
-            zip(shown.sentences(), shown.records(), strict=True)
-        ):
-            yield Heading(f"{at + 1:3}. {sentence}")
-            yield f"     {_evidence(record)}"
+        yield from findings.summary(rules)
+        if rules.outline:
+            yield ""
+        for at in range(count):
+            yield from _finding_lines(rules, at, f"{at + 1:3}.")
     elif count:
         yield "confidence  usually    lift  support  rule"
         for start in range(0, count, 10_000):
@@ -79,19 +63,17 @@ def rule_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
                 yield f"{sure:10.1%} {usual:8.1%} {lift:7.2f} {support:8.2%}  {left} => {right}"
     if count < len(rules):
         yield f"... and {len(rules) - count:,} more"
+    if leads := rules.worded_leads():
+        yield ""
+        yield Heading(findings.LEADS)
+        for at in range(len(leads)):
+            yield from _finding_lines(leads, at, "   ?")
 
 
-def _evidence(record: dict) -> str:
-    if record["confidence"] is None:
-        return "no row meets the conditions"
-    shares = [record[f"confidence{end}"] for end in ("", "_low", "_high")]
-    sure, low, high = (percent(share, int(shares[2] - shares[1] < 0.03)) for share in shares)
-    p_value = record["p_value"]
-    lift = "" if record["lift"] is None else f"lift {record['lift']:.2f}; "
-    return (
-        f"confidence {sure} ({low} to {high}), "
-        f"usually {percent(record['base_rate'])}; {lift}support {percent(record['support'])}; "
-        + ("p < 1e-12" if p_value < 1e-12 else f"p = {p_value:.2g}")
+def _finding_lines(rules: RuleSet, at: int, mark: str) -> Iterator[str]:
+    yield Heading(f"{mark} {findings.sentence(rules, at)}")
+    yield from (
+        f"     {line}" for line in (findings.figures(rules, at), *findings.remarks(rules, at))
     )
 
 
@@ -108,17 +90,16 @@ def itemset_lines(sets: FrequentSets, most: int | None = None) -> Iterator[str]:
 def account_lines(account: Account, most: int | None = None) -> Iterator[str]:
     """Show a rule, its words, what each condition adds, and its strongest rows."""
     rule, words = account.rule, account.rule.words
-    assert words is not None
-    record = rule.records()[0]
-    yield Heading(rule.sentences()[0])
-    yield _evidence(record)
+    assert words is not None and rule.evidence is not None
+    yield Heading(findings.sentence(rule, 0))
+    yield findings.figures(rule, 0)
+    p_value = rule.evidence.p_value[0]
+    chance = "less than 1 in a trillion" if p_value < 1e-12 else f"{p_value:.2g}"
+    yield f"If it was stated in advance, the chance of so strong a tie by luck is {chance}."
     yield ""
-    for item, without in zip(
-        [*record["if"], record["then"]], [*record["confidence_without"], None], strict=True
-    ):
-        partition = words[item["column"]]
-        yield f"{item['column']} is {partition.terms[partition.index(item['term'])].describe()}"
-        if without is not None:
+    for part, without in zip(rule.parts_of(0), [*rule.evidence.without[0], np.nan], strict=True):
+        yield f"{part.column} is {meaning(part, words)}"
+        if not np.isnan(without):
             yield f"  without it, the confidence is {percent(without)}"
     sides = {"for": account.count_for, "against": account.count_against}
     for (side, count), rows in zip(

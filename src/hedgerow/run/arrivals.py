@@ -12,7 +12,8 @@ from hedgerow.errors import HedgerowError
 from hedgerow.learning.fingerprint import Fingerprint
 from hedgerow.learning.ledger import Entry, Ledger, Trace
 from hedgerow.model.phrases import counted, listed
-from hedgerow.run.table import Stretch, Table
+from hedgerow.run.table import Table
+from hedgerow.run.view import Stretch
 from hedgerow.tables import ReadOptions
 from hedgerow.tables.parts import Part
 

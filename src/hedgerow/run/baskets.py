@@ -8,8 +8,10 @@ import polars as pl
 
 from hedgerow.learning.baskets import basket_words
 from hedgerow.learning.learner import Knowledge
+from hedgerow.learning.task import Settings
 from hedgerow.mining.blocks import BasketBlock, spans
 from hedgerow.mining.counter import Counter
+from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
 from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Vocabulary
@@ -23,6 +25,7 @@ class BasketTable:
     def __init__(self, baskets: Baskets, workers: Workers, columns: list[str], notices: list[str]):
         self.count, self.lines = baskets.count, baskets.frame
         self.workers, self.columns, self.notices = workers, columns, notices
+        self.quantities: dict[str, Summary] = {}
 
     def learn(self, knowledge: Knowledge) -> Vocabulary:
         _, places, amounts = self._lines(self.columns)
@@ -30,17 +33,20 @@ class BasketTable:
         by_item = np.split(
             amounts[order], np.searchsorted(places[order], range(1, len(self.columns)))
         )
-        quantities = dict(zip(self.columns, map(Summary.of, by_item), strict=True))
-        return basket_words(knowledge, quantities, self.count)
+        self.quantities = dict(zip(self.columns, map(Summary.of, by_item), strict=True))
+        return basket_words(knowledge, self.quantities, self.count)
 
-    def counter(self, columns: Mapping[str, Partition], weight: str | None) -> Counter:
+    def counter(
+        self, columns: Mapping[str, Partition], settings: Settings, units: Mapping[str, bool]
+    ) -> Counter:
         baskets, places, amounts = self._lines(list(columns))
         blocks = []
         for span in spans(self.count):
             own = slice(*np.searchsorted(baskets, [span.start, span.stop]))
             rows = span.stop - span.start
             blocks.append(BasketBlock(rows, baskets[own] - span.start, places[own], amounts[own]))
-        return Counter(self.workers.scan(blocks), Items.of(columns, ()), self.count)
+        encoding = Encoding(columns, summaries=self.quantities, baskets=True)
+        return Counter(self.workers.scan(blocks), Items.of(columns, ()), self.count, encoding)
 
     def each(
         self, job: Callable[[pl.DataFrame, int], Any], label: str, columns: list[str]

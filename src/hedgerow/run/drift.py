@@ -11,25 +11,27 @@ from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.shifts import TOO_BLUNT, least_visible, shifts
 from hedgerow.learning.survey import Survey
 from hedgerow.learning.unshifting import mapped_back, reweighted
+from hedgerow.mining.blocks import CellBlock, spans
 from hedgerow.mining.comparison import Comparison, Side, changed_rules, notable_rules
 from hedgerow.mining.counter import Counter
-from hedgerow.mining.query import Query
-from hedgerow.model.cells import weights_of
+from hedgerow.mining.encoding import Encoding
+from hedgerow.mining.items import Items
+from hedgerow.mining.query import Query, Wanted
+from hedgerow.model.cells import encode, weights_of
 from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord
 from hedgerow.model.phrases import counted, listed, percent
 from hedgerow.model.tally import Tally
 from hedgerow.model.words import Partition, Vocabulary, WordName
 from hedgerow.run.options import Thresholds
-from hedgerow.run.queries import narrowed, query_of
+from hedgerow.run.queries import query_of
 from hedgerow.run.resources import Resources
-from hedgerow.run.table import counter_in_memory
-from hedgerow.run.workers import hired
+from hedgerow.run.workers import Workers, hired
 
 SEARCH_ROWS = 4096
 """Of a sample, for finding the rules that are worth comparing on all of it."""
 
 
-def _check_kinds(old: Knowledge, batch: Survey) -> None:
+def check_kinds(old: Knowledge, batch: Survey) -> None:
     """Refuse a batch in which a column has become another kind of thing."""
     for name, words in old.words.columns.items():
         after = batch.columns.get(name)
@@ -70,7 +72,6 @@ def compare(
         new = old.learn(batch)
         first = ChangeSet(Vocabulary({}), new.words, batch.rows, batch.rows)
         return new, replace(first, notices=new.words.notices)
-    _check_kinds(old, batch)
     old = watching(old, resources)
     shared = [n for n in old.words.columns if n in batch.columns and n in old.words.summaries]
     shifted = shifts(history, batch, shared)
@@ -79,6 +80,13 @@ def compare(
     notices = list(new.words.notices)
     if absent := [name for name in old.words.columns if name not in batch.columns]:
         notices.append(f"The batch lacks {listed(absent)}, whose words stay as they are.")
+    at_face_value = shifts(replace(history, inflation={}), replace(batch, inflation={}), shared)
+    if drifting := [shift for shift in at_face_value if shift.column not in names]:
+        moves = listed((f"{shift.column} ({shift.summary})" for shift in drifting), 5)
+        notices.append(
+            f"These columns moved, but no more than they do within a batch: {moves}. "
+            "Rows that follow each other in time, or repeat an id, are worth fewer."
+        )
     blunt = least_visible(history, batch, len(shared))
     if blunt > TOO_BLUNT:
         smaller = "batch" if batch.rows <= history.rows else "history"
@@ -123,10 +131,23 @@ def _has_values(survey: Survey, name: str) -> bool:
 
 
 def _query(knowledge: Knowledge, counter: Counter, resources: Resources) -> Query:
-    query, target = query_of(counter.items, Thresholds(), resources), knowledge.settings.target
-    if target is None or target not in {label.column for label in counter.items.labels}:
-        return query
-    return narrowed(query, counter.items, knowledge.words, (target, None))
+    columns, target = counter.encoding.words, knowledge.settings.target
+    query = query_of(len(columns), Thresholds(), resources)
+    return replace(query, targets=(Wanted(str(target)),)) if target in columns else query
+
+
+def _counter(
+    frame: pl.DataFrame, encoding: Encoding, weights: np.ndarray | None, workers: Workers
+) -> Counter:
+    """Prepare passes over a sample."""
+    values = encode(frame, encoding.words)
+    weights = None if weights is None else weights / (weights.mean() or 1)
+    scan = workers.scan([CellBlock(values, weights, span) for span in spans(frame.height)])
+    return Counter(scan, Items.of(encoding.words, encoding.gaps), frame.height, encoding)
+
+
+def _with_gaps(columns: Iterable[str], *frames: pl.DataFrame) -> list[str]:
+    return [name for name in columns if any(f.get_column(name).null_count() for f in frames)]
 
 
 def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list[list[WordName]]:
@@ -134,9 +155,12 @@ def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list
     if len(columns) < 2:
         return []
     thinned = frame[np.arange(0, frame.height, -(-frame.height // SEARCH_ROWS))]
+    summaries = {name: survey.columns[name] for name in columns}
+    measured = {name: own.measured(summaries[name]) for name, own in columns.items()}
+    encoding = Encoding(measured, _with_gaps(columns, thinned), summaries)
     with hired(replace(resources, cluster=None)) as workers:
-        counter = counter_in_memory(
-            thinned, columns, weights_of(thinned, knowledge.settings.weight), workers
+        counter = _counter(
+            thinned, encoding, weights_of(thinned, knowledge.settings.weight), workers
         )
         return notable_rules(counter, _query(knowledge, counter, resources))
 
@@ -149,23 +173,32 @@ def _changed_rules(
     if len(columns) < 2:
         return []
     frames = [old.survey.sample.frame, batch.sample.frame]
-    gaps = [
-        name for name in columns if any(frame.get_column(name).null_count() for frame in frames)
-    ]
+    encoding = Encoding(columns, _with_gaps(columns, *frames))
     arrivals, weight = _notable(old, batch, resources), old.settings.weight
     moved = {name: columns[name] for name in shifted if name in columns}
     with hired(replace(resources, cluster=None)) as workers:
 
-        def side(frame: pl.DataFrame, weights: np.ndarray | None) -> Side:
+        def side(survey: Survey, frame: pl.DataFrame, weights: np.ndarray | None) -> Side:
+            counter = _counter(frame, encoding, weights, workers)
             worth = 1.0 if weights is None else weights.mean() ** 2 / ((weights**2).mean() or 1)
-            return Side(counter_in_memory(frame, columns, weights, workers, gaps), worth)
+            # A thin sample of rows that depend on each other is nearly independent.
+            inflation = np.ones(len(counter.items))
+            for item, label in enumerate(counter.items.labels):
+                of_all = max(s.inflation.get(label.column, 1) for s in (old.survey, batch))
+                inflation[item] += (of_all - 1) * frame.height / survey.rows
+            return Side(counter, worth / inflation)
 
-        before, after = (side(frame, weights_of(frame, weight)) for frame in frames)
+        before = side(old.survey, frames[0], weights_of(frames[0], weight))
+        after = side(batch, frames[1], weights_of(frames[1], weight))
         unshifted = []
         if moved:
             unshifted = [
-                side(mapped_back(old.survey, batch, list(moved)), weights_of(frames[1], weight)),
-                side(frames[1], reweighted(old.survey, batch, moved, weight)),
+                side(
+                    batch,
+                    mapped_back(old.survey, batch, list(moved)),
+                    weights_of(frames[1], weight),
+                ),
+                side(batch, frames[1], reweighted(old.survey, batch, moved, weight)),
             ]
         query = _query(old, before.counter, resources)
         comparison = Comparison(before, after, unshifted, set(moved))

@@ -1,7 +1,7 @@
 """A run's options: checked, and sorted by the stage that they are for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from hedgerow.errors import HedgerowError, unknown
@@ -30,10 +30,24 @@ class Scope:
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "target", texts(self.target))
         object.__setattr__(self, "include", texts(self.include))
         object.__setattr__(self, "exclude", texts(self.exclude))
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """What the user said of how rows depend on each other. By default that is measured."""
+
+    unit: str | None = None
+    independent: bool = False
+
+    def __post_init__(self) -> None:
+        if self.unit is not None and self.independent:
+            raise HedgerowError("`unit` and `independent=True` do not go together. Choose one.")
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,7 @@ class Options:
     scope: Scope = field(default_factory=Scope)
     learning: Settings = field(default_factory=Settings)
     search: Thresholds = field(default_factory=Thresholds)
+    repeats: Repeats = field(default_factory=Repeats)
     resources: Resources = field(default_factory=Resources)
     words: Vocabulary = field(default_factory=lambda: Vocabulary({}))
     """The words that the user gave."""
@@ -76,8 +91,9 @@ class Options:
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Options":
         """Deal each keyword to the stage that has a field of its name. None is the default."""
-        stages = (ReadOptions, Scope, Settings, Thresholds, Resources)
+        stages = (ReadOptions, Settings, Scope, Thresholds, Repeats, Resources)
         stage_of = {own.name: stage for stage in stages for own in fields(stage)}
+        del stage_of["by_size"]
         given: dict[type, dict[str, Any]] = {stage: {} for stage in stages}
         for name, value in keywords.items():
             if name != "words" and name not in stage_of:
@@ -90,11 +106,16 @@ class Options:
             Scope(**given[Scope]),
             settings_of(given[Settings], bool(reading.baskets)),
             Thresholds(**given[Thresholds]),
+            Repeats(**given[Repeats]),
             Resources(**given[Resources]),
             load_words(keywords.get("words")),
         )
-        if reading.baskets and (options.learning.weight or options.resources.cluster):
-            raise HedgerowError("`baskets` works on one machine, and without `weight`.")
+        if reading.baskets and (
+            options.learning.weight or options.resources.cluster or options.repeats.unit
+        ):
+            raise HedgerowError(
+                "`baskets` works on one machine, and without `weight`, `count` or `unit`."
+            )
         return options
 
     def for_batch(self, keywords: Mapping[str, Any], words: Any, is_first: bool) -> "Options":
@@ -108,6 +129,7 @@ class Options:
     def meanings(self) -> dict[str, Any]:
         """Return, for a rules file, how to read more rows of the same kind."""
         given = {name: getattr(self.reading, name) for name in _MEANINGS}
+        given |= asdict(self.repeats) | {"count": self.learning.count}
         return {
             name: list(own) if isinstance(own, tuple) else own for name, own in given.items() if own
         }
@@ -120,7 +142,9 @@ def _but(stage: Any, keywords: Mapping[str, Any]) -> Any:
 
 def recorded_keywords(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return the keywords under which more rows are measured as those of a rules file were."""
-    return {name: settings.get(name) for name in ("weight", "tnorm", *_MEANINGS)}
+    return {
+        name: settings.get(name) for name in ("weight", "count", "independent", "tnorm", *_MEANINGS)
+    }
 
 
 def settings_of(keywords: Mapping[str, Any], baskets: bool = False) -> Settings:
@@ -135,6 +159,8 @@ def settings_of(keywords: Mapping[str, Any], baskets: bool = False) -> Settings:
         raise HedgerowError('`method="hedge"` has levels, not a number of terms. Use `levels`.')
     if method == "hedge-single" and terms not in SINGLE_TERMS:
         raise HedgerowError(f'`method="hedge-single"` has 5, 9 or 17 terms, not {terms}.')
+    if settings.count is not None and settings.weight is not None:
+        raise HedgerowError("`count` and `weight` do not go together. Choose one.")
     whole("seed", settings.seed, 0)
     whole("population", settings.population, 4, 10_000)
     whole("generations", settings.generations, 0, 100_000)
@@ -144,6 +170,7 @@ def settings_of(keywords: Mapping[str, Any], baskets: bool = False) -> Settings:
         settings,
         method=method,
         terms=terms,
+        weight=settings.weight if settings.count is None else settings.count,
         by_size=method == "tuned" and "terms" not in keywords,
         overlap=choice("overlap", settings.overlap, OVERLAPS),
         domain=choice("domain", settings.domain, ("robust", "range")),

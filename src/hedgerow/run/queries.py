@@ -3,14 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from hedgerow.errors import HedgerowError
 from hedgerow.mining.counting import TNORMS
-from hedgerow.mining.items import Items
-from hedgerow.mining.query import Query
-from hedgerow.model.words import Vocabulary
-from hedgerow.run.names import ColumnOrWord, label_of, usable
+from hedgerow.mining.query import Query, Wanted
+from hedgerow.run.names import ColumnOrWord, Lexicon
 from hedgerow.run.options import Thresholds
 from hedgerow.run.resources import Resources
 
@@ -24,17 +20,15 @@ BEST_RULES = Thresholds(min_confidence=0.0, max_length=3)
 """A third condition makes no better rules on unseen rows, and far more to search."""
 
 
-def query_of(items: Items, wanted: Thresholds, resources: Resources) -> Query:
-    """Fill in the defaults of the search."""
+def query_of(columns: int, wanted: Thresholds, resources: Resources) -> Query:
+    """Fill in the defaults of a search over so many columns."""
     usual = ALL_RULES if wanted.all_rules else BEST_RULES
     length = wanted.max_length or max(usual.max_length or 0, len(wanted.require) + 2)
     confidence = usual.min_confidence if wanted.min_confidence is None else wanted.min_confidence
     return Query(
-        items.is_word,
-        items.is_word,
         min_support=float(wanted.min_support or usual.min_support or 0),
         min_confidence=float(confidence or 0),
-        max_length=int(min(length, max(len(np.unique(items.column)) - 1, 2))),
+        max_length=int(min(length, max(columns, 2))),
         tnorm=TNORMS.index(wanted.tnorm),
         top=int(wanted.top or Query.top),
         max_rules=wanted.max_rules,
@@ -44,31 +38,30 @@ def query_of(items: Items, wanted: Thresholds, resources: Resources) -> Query:
 
 def narrowed(
     query: Query,
-    items: Items,
-    words: Vocabulary,
-    target: ColumnOrWord | None,
-    required: Sequence[ColumnOrWord] = (),
+    lexicon: Lexicon,
+    targets: Sequence[ColumnOrWord],
+    required: Sequence[ColumnOrWord],
 ) -> Query:
-    """Let a target and required conditions limit the items and itemsets of a search."""
+    """Let targets and required conditions limit a search."""
 
-    def chosen(column: str, word: str | None) -> np.ndarray:
-        names = [word] if word else usable(column, words).names
-        return np.array(
-            [items.number[column, label_of(column, name, words).term] for name in names]
-        )
+    def wanted(column: str, terms: list[str | None]) -> Wanted:
+        lexicon.of(column)
+        if None in terms:
+            return Wanted(column)
+        return Wanted(column, tuple(lexicon.condition(column, str(term)) for term in terms))
 
-    groups = [chosen(*choice) for choice in (target, *required) if choice]
-    taken = [items.column[group[0]] for group in groups]
-    if len(set(taken)) < len(groups):
+    by_column: dict[str, list[str | None]] = {}
+    for column, term in dict.fromkeys(targets):
+        by_column.setdefault(column, []).append(term)
+    taken = [*by_column, *(column for column, _ in required)]
+    if len(set(taken)) < len(taken):
         raise HedgerowError("`target` and each `require` must name different columns.")
     if len(required) >= min(query.max_length, MAX_REQUIRED):
         raise HedgerowError("With so many required conditions, no rule fits within `max_length`.")
-    free = items.is_word & ~np.isin(items.column, taken)
-    conditions, conclusions = free.copy(), free
-    for choice in required:
-        conditions[chosen(*choice)] = True
-    if target:
-        conclusions = np.isin(np.arange(len(items)), chosen(*target))
-    if not conditions.any() or not conclusions.any():
+    if not {*lexicon.words, *lexicon.calendar} - set(taken) and not (targets and required):
         raise HedgerowError("A rule needs a condition and a conclusion, and one lacks a column.")
-    return replace(query, conditions=conditions, conclusions=conclusions, required=tuple(groups))
+    return replace(
+        query,
+        targets=tuple(wanted(column, terms) for column, terms in by_column.items()),
+        required=tuple(wanted(column, [term]) for column, term in required),
+    )

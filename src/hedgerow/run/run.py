@@ -9,14 +9,17 @@ from pathlib import Path
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.mining.counter import Counter
+from hedgerow.model.calendar import VALUES, calendar_name, calendar_words, numbered_calendar
 from hedgerow.model.cells import known_columns
 from hedgerow.model.phrases import listed
 from hedgerow.model.words import Partition, Vocabulary, find_column
 from hedgerow.process import check_fork
 from hedgerow.run.baskets import BasketTable
-from hedgerow.run.names import ColumnOrWord, column_and_word, column_list
+from hedgerow.run.names import column_and_word, column_list, columns_and_words
 from hedgerow.run.options import Options
-from hedgerow.run.table import Table, View
+from hedgerow.run.table import Table
+from hedgerow.run.units import MOST_UNITS, likely_units, names_a_unit
+from hedgerow.run.view import View
 from hedgerow.run.workers import Workers, hired
 from hedgerow.tables import Source, open_source, read_baskets
 
@@ -44,8 +47,12 @@ class Run:
         options: Options,
         only: Collection[str] = (),
         precedent: Precedent | None = None,
+        spans: bool = False,
     ) -> Iterator["Run"]:
-        """Open a table. `only` names the columns that must be there, and are all that is wanted."""
+        """Open a table. `only` names the columns that must be there, and are all that is wanted.
+
+        `spans` says that the job's conditions may join neighbouring words.
+        """
         check_fork()
         precedent = precedent or Precedent()
         known = known_columns({**precedent.words, **options.words.columns})
@@ -56,7 +63,8 @@ class Run:
             ) as source,
             hired(options.resources) as workers,
         ):
-            yield cls(source, workers, options, only, [*precedent.names, *options.words.columns])
+            spellings = [*precedent.names, *options.words.columns]
+            yield cls(source, workers, options, only, spellings, spans)
 
     def __init__(
         self,
@@ -65,6 +73,7 @@ class Run:
         options: Options,
         only: Collection[str],
         spellings: list[str],
+        spans: bool,
     ):
         self.options, self.files = options, source.files
         baskets = read_baskets(source, options.reading) if options.reading.baskets else None
@@ -74,24 +83,42 @@ class Run:
         else:
             names = _spelt(source.columns, spellings)
 
+        # The calendar's columns go by the dates that they are read from.
+        dates = [name for name, own in names.items() if own in source.dates]
+        self._origins = {calendar_name(p, name): name for name in dates for p in VALUES}
+        self._origins |= {name: name for name in names}
         settings = options.learning
-        self.target: ColumnOrWord | None = None
-        if settings.target is not None:
-            self.target = column_and_word(str(settings.target), names)
-        self.required = [column_and_word(text, names) for text in options.search.require]
-        self.weight = column_list([str(settings.weight)], names)[0] if settings.weight else None
-        included = column_list(only or options.scope.include, names)
-        wanted = self._wanted(names, included)
+        self.targets = [
+            each for text in options.scope.target for each in columns_and_words(text, self._origins)
+        ]
+        self.required = [column_and_word(text, self._origins) for text in options.search.require]
+        weight, self._unit = (
+            None if name is None else column_list([str(name)], names)[0]
+            for name in (settings.weight, options.repeats.unit)
+        )
+        needed = [self._origins[column] for column, _ in (*self.targets, *self.required)]
+        needed += [weight] if weight else []
+        included = [
+            self._origins[name]
+            for name in column_list(only or options.scope.include, self._origins)
+        ]
+        wanted = _wanted(names, needed, included, options.scope.exclude) - {self._unit}
         self.notices = [] if only else _absent(options.words, names)
 
         retyped = [*options.reading.numbers, *options.reading.categories]
         given = options.words.columns
         self.knowledge = Knowledge(
-            replace(settings, target=self.target and self.target[0], weight=self.weight),
-            insisted=frozenset(
-                [*self._needed, *included, *(find_column(n, names) or n for n in retyped)]
+            replace(
+                settings,
+                target=self.targets[0][0] if self.targets else None,
+                weight=weight,
+                count=settings.count and weight,
             ),
-        ).with_words({n: own for n, own in given.items() if n in wanted and n != self.weight})
+            insisted=frozenset(
+                [*needed, *included, *(find_column(n, names) or n for n in retyped)]
+            ),
+            fine=spans and not baskets and len(dict(self.targets)) <= 1,
+        ).with_words({n: own for n, own in given.items() if n in wanted and n != weight})
         """Empty but for the settings and the given words."""
 
         view = View({name: own for name, own in names.items() if name in wanted})
@@ -99,7 +126,9 @@ class Run:
         if baskets:
             self.table = BasketTable(baskets, workers, list(view.names), source.notices)
         else:
-            self.table = Table(source, workers, options.resources.working_bytes, view)
+            unread = [n for n in names if n not in wanted and names_a_unit(n)][:MOST_UNITS]
+            ids = {n: names[n] for n in ([self._unit] if self._unit else unread)}
+            self.table = Table(source, workers, options.resources.working_bytes, view, ids)
 
     @cached_property
     def words(self) -> Vocabulary:
@@ -108,24 +137,53 @@ class Run:
         check_usable(words)
         return replace(words, notices=(*self.table.notices, *self.notices, *words.notices))
 
-    def counter(self, columns: Collection[str] = ()) -> Counter:
-        """Prepare passes over the words of some columns, or of all."""
-        words = {name: self.words[name] for name in columns} or self.words.columns
-        return self.table.counter(words, self.weight)
+    def tuned_for(self, target: str) -> Vocabulary:
+        """Return the words that the same rows would give with a target."""
+        assert isinstance(self.table, Table)
+        settings = replace(self.knowledge.settings, target=target)
+        words = replace(self.knowledge, settings=settings).learn(self.table.surveyed).words
+        return replace(words, notices=self.words.notices)
+
+    @cached_property
+    def calendar(self) -> dict[str, Partition]:
+        """Words for the parts of the dates, and for numbers that are hours, weekdays or months."""
+        if not isinstance(self.table, Table):
+            return {}
+        found = {name: calendar_words(own.part) for name, own in self.table.calendar.items()}
+        kept = {*self.options.words.columns, *(column for column, _ in self.targets)}
+        for name, column in self.words.summaries.items():
+            if name not in kept and (own := numbered_calendar(name, column)):
+                found[name] = own
+        return found
 
     @property
-    def _needed(self) -> list[str]:
-        named = [choice[0] for choice in (self.target, *self.required) if choice]
-        return [*named, self.weight] if self.weight else named
+    def independent(self) -> bool:
+        """Whether the test is to take rows at their face value."""
+        stated = self.options.repeats.independent or self.knowledge.settings.count is not None
+        return stated or isinstance(self.table, BasketTable)
 
-    def _wanted(self, names: Collection[str], included: list[str]) -> set[str]:
-        excluded = set(column_list(self.options.scope.exclude, names))
-        if clash := excluded.intersection(self._needed):
-            raise HedgerowError(f"{min(clash)!r} is both needed and excluded. Choose one.")
-        wanted = {*self._needed, *(included or names)} - excluded
-        if not wanted:
-            raise HedgerowError("Every column is excluded.")
-        return wanted
+    def counter(
+        self, columns: Mapping[str, Partition], left_out: Collection[str] | None = None
+    ) -> Counter:
+        """Prepare passes over some words. Given the columns `left_out`, ids are read as well."""
+        units: dict[str, bool] = {}
+        if left_out is not None and not self.independent:
+            assert isinstance(self.table, Table)
+            likely = likely_units(self.table.surveyed, left_out, self.table.ids)
+            units = {self._unit: True} if self._unit else {n: names_a_unit(n) for n in likely}
+        return self.table.counter(columns, self.knowledge.settings, units)
+
+
+def _wanted(
+    names: Collection[str], needed: list[str], included: list[str], exclude: Collection[str]
+) -> set[str]:
+    excluded = set(column_list(exclude, names))
+    if clash := excluded.intersection(needed):
+        raise HedgerowError(f"{min(clash)!r} is both needed and excluded. Choose one.")
+    wanted = {*needed, *(included or names)} - excluded
+    if not wanted:
+        raise HedgerowError("Every column is excluded.")
+    return wanted
 
 
 def check_usable(words: Vocabulary) -> None:

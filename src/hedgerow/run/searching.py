@@ -7,54 +7,85 @@ from typing import Any
 import numpy as np
 
 from hedgerow.errors import HedgerowError
+from hedgerow.learning.survey import DATES
 from hedgerow.mining.blocks import DegreeBlock, spans
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.counting import TNORMS
 from hedgerow.mining.exhaustive import all_rules, frequent_itemsets
 from hedgerow.mining.items import Items
-from hedgerow.mining.objectives import JMeasure
+from hedgerow.mining.objectives import objective_for
 from hedgerow.mining.query import Query
 from hedgerow.mining.selection import best_rules
 from hedgerow.mining.testing import Bonferroni
+from hedgerow.model.conditions import Between
 from hedgerow.model.itemsets import FrequentSets
-from hedgerow.model.phrases import counted
+from hedgerow.model.phrases import counted, listed
 from hedgerow.model.rules import RuleSet
 from hedgerow.process import check_fork
+from hedgerow.run.names import Lexicon
 from hedgerow.run.options import Options
 from hedgerow.run.queries import narrowed, query_of
 from hedgerow.run.run import Run
+from hedgerow.run.table import Table
 from hedgerow.run.workers import hired
 
 
 def mine(run: Run) -> RuleSet:
     """Return the rules that the run's options ask for."""
-    options, counter = run.options, run.counter()
-    query = query_of(counter.items, options.search, options.resources)
-    query = narrowed(query, counter.items, run.words, run.target, run.required)
-    if options.search.all_rules:
+    options, words = run.options, run.words
+    is_every = options.search.all_rules
+    lexicon = Lexicon(words.columns, words.left_out, {} if is_every else run.calendar)
+    query = query_of(len({*words.columns, *lexicon.calendar}), options.search, options.resources)
+    query = narrowed(query, lexicon, run.targets, run.required)
+    asked = [c for wanted in (*query.targets, *query.required) for c in wanted.conditions]
+    if is_every:
+        if unusual := [str(condition) for condition in asked if not condition.is_word]:
+            raise HedgerowError(f"`all_rules=True` keeps to single words, unlike {unusual[0]!r}.")
+        counter, notices = run.counter(words.columns), words.notices
         rules = all_rules(counter, query)
     else:
-        rules = best_rules(counter, query, JMeasure(), Bonferroni(counter, query))
-    target = options.learning.target
+        on_numbers = {condition.column for condition in asked if isinstance(condition, Between)}
+        calendar = {name: own for name, own in run.calendar.items() if name not in on_numbers}
+        counter, notices = (
+            run.counter(words.columns | calendar, words.left_out),
+            _with_calendar(run),
+        )
+        objective = objective_for(counter.encoding, query.targets)
+        rules = best_rules(counter, query, objective, Bonferroni(), run.independent)
+    targets, learning = options.scope.target, run.knowledge.settings
     settings = {
-        "method": options.learning.method,
-        "target": target if target is None else str(target),
-        "weight": run.weight,
-        "seed": options.learning.seed,
+        "method": learning.method,
+        "target": list(targets) if len(targets) > 1 else next(iter(targets), None),
+        "weight": None if learning.count else learning.weight,
+        "seed": learning.seed,
         "require": list(options.search.require),
     }
     return replace(
         rules,
-        words=run.words,
-        notices=(*run.words.notices, *run.table.passes(counter), *rules.notices),
-        settings=settings | options.meanings() | _thresholds(query, options.search.all_rules),
+        words=words,
+        notices=(*notices, *rules.notices, *run.table.passes(counter)),
+        settings=settings | options.meanings() | _thresholds(query, is_every),
     )
+
+
+def _with_calendar(run: Run) -> tuple[str, ...]:
+    """Return the run's notices, without calling dates left out if their calendar is in use."""
+    if not isinstance(run.table, Table) or not run.table.view.among(run.table.source.dates):
+        return run.words.notices
+    names, clocks = run.table.view.names, run.table.source.clocks
+    dates = [name for name, why in run.words.left_out.items() if why == DATES]
+    doubts = [clocks[names[name]].doubt for name in dates if names[name] in clocks]
+    used = {part.column for part in run.table.calendar.values()}
+    unused = [name for name in dates if names[name] not in used]
+    notices = [notice for notice in run.words.notices if not notice.endswith(f": {DATES}.")]
+    notices += [f"Left out {listed(unused)}: {DATES}."] if unused else []
+    return (*notices, *filter(None, doubts))
 
 
 def itemsets(run: Run, max_length: int | None) -> FrequentSets:
     """Return the frequent sets of words. Unlike a rule, one may hold a single word."""
-    counter = run.counter()
-    query = query_of(counter.items, run.options.search, run.options.resources)
+    counter = run.counter(run.words.columns)
+    query = query_of(len(run.words.columns), run.options.search, run.options.resources)
     sets, cut = frequent_itemsets(
         counter, replace(query, max_length=max_length or query.max_length)
     )
@@ -77,7 +108,7 @@ def mine_degrees(degrees: Any, columns: Sequence[Any] | np.ndarray, options: Opt
             f"shape is {matrix.shape}, and `columns` has {counted(len(columns), 'item')}."
         )
     items = Items.of_degrees([str(column) for column in columns])
-    query = query_of(items, options.search, options.resources)
+    query = query_of(len(np.unique(items.column)) - 1, options.search, options.resources)
     with hired(options.resources) as workers:
         blocks = [DegreeBlock(matrix, span) for span in spans(len(matrix))]
         rules = all_rules(Counter(workers.scan(blocks), items, len(matrix)), query)

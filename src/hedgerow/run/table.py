@@ -1,10 +1,10 @@
 """A table that jobs run over in stretches: in memory, streamed from disk, or on a cluster."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import partial, reduce
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,12 +12,16 @@ import polars as pl
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.survey import Survey
+from hedgerow.learning.task import Settings
 from hedgerow.mining.blocks import Block, CellBlock, spans
 from hedgerow.mining.counter import Counter
+from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
-from hedgerow.model.cells import encode, weights_of
+from hedgerow.model.calendar import calendar_name
+from hedgerow.model.cells import as_text, encode, weights_of
 from hedgerow.model.phrases import counted
 from hedgerow.model.words import Partition, Vocabulary
+from hedgerow.run.view import CalendarPart, Stretch, View
 from hedgerow.run.workers import Workers
 from hedgerow.tables import Shard, Source, Strays
 
@@ -31,44 +35,17 @@ THREADED_ROWS = 20_000
 """From here on, a table of one stretch shares its columns among the threads."""
 
 
-class Stretch(NamedTuple):
-    """Consecutive rows: some of a shard's, or of a frame's."""
-
-    rows: Shard | pl.DataFrame
-    kept: slice = slice(None)
-
-
-@dataclass(frozen=True)
-class View:
-    """The columns that a job sees."""
-
-    names: dict[str, str]
-    """Each column's name for the job, and its name in the source."""
-
-    def of(self, stretch: Stretch) -> tuple[pl.DataFrame, Strays]:
-        """Read a stretch's columns."""
-        if isinstance(stretch.rows, pl.DataFrame):
-            frame, strays = stretch.rows, Strays()
-        else:
-            frame, strays = stretch.rows.only(list(self.names.values())).read()
-        columns = [frame.get_column(own).alias(name) for name, own in self.names.items()]
-        return pl.DataFrame(columns)[stretch.kept], strays
-
-    def only(self, names: Iterable[str]) -> "View":
-        return View({name: self.names[name] for name in names})
-
-    def among(self, columns: Collection[str]) -> set[str]:
-        """Return the job's names for some of the source's columns."""
-        return {name for name, own in self.names.items() if own in columns}
-
-
 class Table:
     """Rows, seen through a view. They are held in `frame` if they fit, and else read each pass."""
 
-    def __init__(self, source: Source, workers: Workers, working_bytes: int, view: View):
+    def __init__(
+        self, source: Source, workers: Workers, working_bytes: int, view: View, ids: dict[str, str]
+    ):
+        """`ids` are further columns, which get no words and may say what rows are repeats of."""
         self.source, self.workers, self.working_bytes = source, workers, working_bytes
-        self.view = view
+        self.view, self.ids = view, ids
         self.surveyed = Survey()
+        self._offsets: list[int] = []
         self.frame: pl.DataFrame | None = None
         if workers.remote or source.size * COPIES > working_bytes:
             size = min(working_bytes // 32, SHARD_BYTES)
@@ -76,12 +53,24 @@ class Table:
             if not workers.remote:
                 self.workers = workers.at_most(max(working_bytes // (size * 8), 1))
         else:
-            self.frame = source.read(list(view.names.values()))
+            self.frame = source.read(View(view.names | ids).sources)
             self.stretches = _slices(self.frame)
 
     @property
     def notices(self) -> list[str]:
         return self.source.notices
+
+    @cached_property
+    def calendar(self) -> dict[str, CalendarPart]:
+        """The columns that the dates in view give."""
+        dates = {name: own for name, own in self.view.names.items() if own in self.source.dates}
+        clocks = self.source.clocks if dates else {}
+        parts = {
+            calendar_name(part, name): CalendarPart(own, clocks[own], part)
+            for name, own in dates.items()
+            for part in (clocks[own].parts if own in clocks else ())
+        }
+        return {name: part for name, part in parts.items() if name not in self.view.names}
 
     def each(
         self,
@@ -91,7 +80,7 @@ class Table:
         stretches: list[Stretch] | None = None,
     ) -> Iterator[Any]:
         """Run a job on each stretch's frame and number, and give the results in order."""
-        view = self.view.only(columns) if columns else self.view
+        view = self._only(columns) if columns else self.view
         numbered = list(enumerate(self.stretches if stretches is None else stretches))
         strays = []
         for result, found in self.workers.map(partial(_on_frame, view, job), numbered, label):
@@ -99,6 +88,10 @@ class Table:
             yield result
         if columns is None:
             self.source.note_strays(strays)
+
+    def _only(self, columns: list[str]) -> View:
+        names = self.view.names | self.ids
+        return View(names, {} if names.keys() >= set(columns) else self.calendar).only(columns)
 
     def by_part(self) -> list[list[Stretch]]:
         """Return the stretches of each of the table's files, or other parts."""
@@ -134,34 +127,45 @@ class Table:
             and self.frame.height > THREADED_ROWS
         ):
             describe = partial(describe, each_column=self.workers.executor.map)
-        job = partial(_survey, describe, (settings.seed, knowledge.survey.rows))
+        job = partial(_survey, describe, settings.count, (settings.seed, knowledge.survey.rows))
         declared = self.source.orders
         orders = {name: declared[own] for name, own in self.view.names.items() if own in declared}
-        self.surveyed = reduce(Survey.merge, self.each(job, "Reading")).with_orders(orders)
+        surveyed, self._offsets = Survey(), []
+        for number, survey in enumerate(self.each(job, "Reading")):
+            self._offsets.append(surveyed.rows)
+            surveyed = surveyed.merge(survey) if number else survey
+        self.surveyed = surveyed.with_orders(orders)
+        if settings.weight and not self.surveyed.weight:
+            raise HedgerowError(f"Every weight in {settings.weight!r} is 0.")
         if not self.surveyed.rows:
             raise HedgerowError("The table has no rows.")
-        if not self.surveyed.weight:
-            raise HedgerowError(f"Every weight in {settings.weight!r} is 0.")
         return self.surveyed
 
     def learn(self, knowledge: Knowledge) -> Vocabulary:
         """Return the given words, and learned ones for the other columns."""
         return knowledge.learn(self.survey(knowledge)).words
 
-    def counter(self, columns: Mapping[str, Partition], weight: str | None) -> Counter:
+    def counter(
+        self, columns: Mapping[str, Partition], settings: Settings, units: Mapping[str, bool]
+    ) -> Counter:
         """Prepare passes over the degrees of some columns. The table must have been surveyed."""
-        survey = self.surveyed
-        names = [*columns, *([weight] if weight else [])]
-        if self.frame is not None and survey.rows * len(names) * 16 <= self.working_bytes:
-            frame, _ = self.view.only(names).of(Stretch(self.frame))
-            return counter_in_memory(frame, columns, weights_of(frame, weight), self.workers)
-        scale = survey.rows / survey.weight
+        survey, weight = self.surveyed, settings.weight
+        names = list(dict.fromkeys([*columns, *units, *([weight] if weight else [])]))
+        summaries = {name: survey.columns[name] for name in columns if name in survey.columns}
+        gaps = [name for name in columns if name not in summaries or summaries[name].missing]
+        encoding = Encoding(columns, gaps, summaries, units, counted=settings.count is not None)
+        # Without the summaries, which a cluster need not be sent.
+        bare = replace(encoding, summaries={})
+        encode_rows = partial(blocks_of, bare, weight, survey.rows / survey.weight)
+        if self.frame is not None and self.frame.height * len(names) * 16 <= self.working_bytes:
+            frame, _ = self._only(names).of(Stretch(self.frame))
+            scan = self.workers.scan(encode_rows(frame, spans(frame.height)))
+        else:
 
-        def scan(job: Callable[[Block], Any], label: str) -> Iterator[Any]:
-            return self.each(partial(_on_block, dict(columns), weight, scale, job), label, names)
+            def scan(job: Callable[[Block], Any], label: str) -> Iterator[Any]:
+                return self.each(partial(_on_block, encode_rows, self._offsets, job), label, names)
 
-        gaps = [name for name in columns if survey.columns[name].missing]
-        return Counter(scan, Items.of(columns, gaps), survey.rows, survey.heaviest * scale)
+        return Counter(scan, Items.of(columns, gaps), survey.rows, encoding)
 
     def passes(self, counter: Counter) -> list[str]:
         """Return a notice of how often the table was read, if it was not held in memory."""
@@ -175,22 +179,23 @@ def _slices(frame: pl.DataFrame) -> list[Stretch]:
     return list(map(Stretch, frame.iter_slices(max(SLICE_CELLS // frame.width, LEAST_SLICE_ROWS))))
 
 
-def counter_in_memory(
+def blocks_of(
+    encoding: Encoding,
+    weight: str | None,
+    scale: float,
     frame: pl.DataFrame,
-    columns: Mapping[str, Partition],
-    weights: np.ndarray | None,
-    workers: Workers,
-    gaps: list[str] | None = None,
-) -> Counter:
-    """Encode a frame once, for any number of passes."""
-    values = encode(frame, columns)
-    weights = None if weights is None else weights / (weights.mean() or 1)
-    blocks = [CellBlock(values, weights, span) for span in spans(frame.height)]
-    gaps = (
-        [name for name in columns if frame.get_column(name).null_count()] if gaps is None else gaps
-    )
-    heaviest = 1.0 if weights is None else float(weights.max())
-    return Counter(workers.scan(blocks), Items.of(columns, gaps), frame.height, heaviest)
+    cuts: Sequence[slice] = (slice(None),),
+    offset: int = 0,
+) -> list[Block]:
+    """Encode a frame once, for any number of passes. Its weights are multiplied by `scale`."""
+    values, weights = encode(frame, encoding.words), weights_of(frame, weight)
+    weights = None if weights is None else weights * scale
+    units = np.zeros((len(encoding.units), frame.height), np.uint64)
+    for hashes, name in zip(units, encoding.units, strict=True):
+        cells = frame.get_column(name).alias("")
+        cells = cells.cast(pl.Float64) if cells.dtype.is_numeric() else as_text(cells)
+        hashes[:] = np.where(cells.is_null().to_numpy(), np.uint64(0), cells.hash().to_numpy())
+    return [CellBlock(values, weights, cut, units, offset) for cut in cuts]
 
 
 def _on_frame(
@@ -201,18 +206,21 @@ def _on_frame(
 
 
 def _survey(
-    describe: Callable[..., Survey], seed: tuple[int, int], frame: pl.DataFrame, number: int
+    describe: Callable[..., Survey],
+    count: str | None,
+    seed: tuple[int, int],
+    frame: pl.DataFrame,
+    number: int,
 ) -> Survey:
-    return describe(frame, (*seed, number))
+    survey = describe(frame, (*seed, number))
+    return survey.of_cases(frame, count) if count else survey
 
 
 def _on_block(
-    columns: dict[str, Partition],
-    weight: str | None,
-    scale: float,
+    encode_rows: Callable[..., list[Block]],
+    offsets: list[int],
     job: Callable[[Block], list[np.ndarray]],
     frame: pl.DataFrame,
-    _: int,
+    number: int,
 ) -> list[np.ndarray]:
-    weights = weights_of(frame, weight)
-    return job(CellBlock(encode(frame, columns), None if weights is None else weights * scale))
+    return job(encode_rows(frame, offset=offsets[number])[0])

@@ -5,14 +5,19 @@ from math import inf
 from numbers import Real
 from pathlib import Path
 
+import numpy as np
+
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.ledger import Ledger
+from hedgerow.learning.survey import Survey
+from hedgerow.mining.worth import worth_request
 from hedgerow.model.changes import ChangeSet
 from hedgerow.model.phrases import listed
+from hedgerow.model.words import Vocabulary
 from hedgerow.run.arrivals import Arrivals, nothing_new
-from hedgerow.run.drift import compare
-from hedgerow.run.options import Options, Scope
+from hedgerow.run.drift import check_kinds, compare
+from hedgerow.run.options import Options, Repeats, Scope
 from hedgerow.run.run import Precedent, Run, check_usable
 from hedgerow.run.table import Table
 from hedgerow.storage.state_file import Choices, State
@@ -51,10 +56,15 @@ def update(
             old_columns = [name for name in run.table.view.names if name in seen_columns]
             entries, fingerprint = arrivals.keep_unseen(run.table, old_columns)
             batch = run.table.survey(state.knowledge)
+            check_kinds(state.knowledge, batch)
+            fade = max(0.5 ** (batch.rows / (state.half_life or inf)), LEAST_FADE)
+            if history.rows:
+                batch = _with_inflation(run, batch, state.knowledge.words)
+            knowledge, changes = compare(state.knowledge, batch, fade, options.resources)
+            if not history.rows:
+                knowledge = replace(knowledge, survey=_with_inflation(run, batch, knowledge.words))
     except AllSkipped:
         raise nothing_new() from None
-    fade = max(0.5 ** (batch.rows / (state.half_life or inf)), LEAST_FADE)
-    knowledge, changes = compare(state.knowledge, batch, fade, options.resources)
     check_usable(knowledge.words)
     state = replace(
         state,
@@ -64,6 +74,23 @@ def update(
     )
     notices = (*run.table.notices, *arrivals.notices, *run.notices, *changes.notices)
     return state, replace(changes, notices=notices), run.files
+
+
+def _with_inflation(run: Run, batch: Survey, words: Vocabulary) -> Survey:
+    """Measure, in one more pass, what the batch's rows are worth as evidence of a shift."""
+    filled = [
+        name for name, column in batch.columns.items() if column.known and name in words.columns
+    ]
+    if run.independent or not filled:
+        return batch
+    counter = run.counter({n: words[n].measured(batch.columns[n]) for n in filled}, words.left_out)
+    (worth,) = counter.run("Comparing neighbouring rows", worth_request(counter))
+    inflation: dict[str, float] = {}
+    effects = worth.of_shares(np.array(list(worth.place.values()), int)).total
+    for (name, _), effect in zip(worth.place, effects.tolist(), strict=True):
+        if effect > inflation.get(name, 1):
+            inflation[name] = effect
+    return replace(batch, inflation=inflation)
 
 
 def _as_before(options: Options, state: State) -> Options:
@@ -78,9 +105,8 @@ def _as_before(options: Options, state: State) -> Options:
         decimal=reading.decimal or choices.decimal,
         keep_case=reading.keep_case or choices.keep_case,
     )
-    # A batch may lack the target, but never the weights.
-    learning = replace(state.knowledge.settings, target=None)
-    return replace(options, reading=reading, learning=learning, scope=Scope())
+    learning, repeats = state.knowledge.settings, Repeats(choices.unit, choices.independent)
+    return replace(options, reading=reading, learning=learning, scope=Scope(), repeats=repeats)
 
 
 def _with_choices(state: State, run: Run, table: Table) -> State:
@@ -91,6 +117,8 @@ def _with_choices(state: State, run: Run, table: Table) -> State:
         knowledge, used = run.knowledge, set(names.values())
         choices = Choices(
             decimal=reading.decimal,
+            unit=run.options.repeats.unit,
+            independent=run.options.repeats.independent,
             ignored=[name for name in table.source.columns if name not in used],
             only=list(names) if run.options.scope.include else [],
         )

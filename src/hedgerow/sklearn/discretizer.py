@@ -13,6 +13,7 @@ from hedgerow.learning.ledger import Ledger
 from hedgerow.model.conditions import Condition
 from hedgerow.model.words import Partition
 from hedgerow.run import updating
+from hedgerow.run.options import Repeats
 from hedgerow.sklearn.base import WordTransformer, single_words
 
 
@@ -46,7 +47,8 @@ class FuzzyDiscretizer(WordTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn words from these rows alone."""
         table = self._table(X, y, reset=True)
-        options = self._options(table)
+        # No alarm is read here, so there is no need to measure how rows repeat.
+        options = replace(self._options(table), repeats=Repeats(independent=True))
         empty = updating.empty_state(options, (self.options or {}).get("half_life"))
         state, *_ = updating.update(empty, table, options, force=True)
         columns = {n: own for n, own in state.knowledge.words.columns.items() if n != self._target}

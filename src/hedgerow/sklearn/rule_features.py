@@ -64,7 +64,7 @@ class RuleFeatures(WordTransformer):
             min_confidence=self.min_confidence,
             tnorm=self.tnorm,
         )
-        with Run.open(table, options) as run:
+        with Run.open(table, options, spans=True) as run:
             rules = searching.mine(run)
         assert rules.words is not None
         columns = {n: words for n, words in rules.words.columns.items() if n != self._target}

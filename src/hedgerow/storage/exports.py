@@ -43,7 +43,7 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
 def _write_json(rules: RuleSet, path: Path) -> None:
     """Write one rule a line, a few at a time, so that millions need little memory."""
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-    head = encode(rules.take(slice(0)).to_dict()).removesuffix("]}")
+    head = encode(rules.header() | {"rules": []}).removesuffix("]}")
     with replacing(path) as file:
         file.write(head.encode())
         for start in range(0, len(rules), _AT_ONCE):

@@ -38,6 +38,8 @@ class Choices:
     only: list[str] = field(default_factory=list)
     """If there are any, no other column ever comes into use."""
     keep_case: bool = False
+    unit: str | None = None
+    independent: bool = False
 
     def wants(self, column: str) -> bool:
         return column in self.only if self.only else column not in self.ignored
@@ -81,11 +83,11 @@ def locked(path: Path) -> Iterator[None]:
 def write_state(state: State, path: Path) -> None:
     knowledge, survey = state.knowledge, state.knowledge.survey
     numeric = [column for column in survey.columns.values() if isinstance(column, Summary)]
-    content = {
+    content: dict[str, Any] = {
         "format": FORMAT,
         "settings": _stated(knowledge.settings, "count", "by_size"),
         "half_life": state.half_life,
-        "choices": _stated(state.choices, "keep_case"),
+        "choices": _stated(state.choices, "keep_case", "unit", "independent"),
         "batches": state.batches,
         "words": knowledge.words.to_dict(),
         "memory": knowledge.memory,
@@ -96,6 +98,8 @@ def write_state(state: State, path: Path) -> None:
         "totals": {name: getattr(survey, name) for name in _TOTALS},
         "columns": {name: _describe(column) for name, column in survey.columns.items()},
     }
+    if survey.inflation:
+        content["totals"]["inflation"] = survey.inflation
     if state.ledger != _ledger_of(state.batches):
         content["ledger"] = [_describe_entry(entry) for entry in state.ledger.entries]
     arrays = {

@@ -165,12 +165,12 @@ def _term(term: Any) -> Term:
     if ("points" in term) == (value is not None) or isinstance(value, list | dict):
         raise HedgerowError(f'{name!r} needs either four "points" or one "value".')
     if value is None:
-        return Term(name, _points(name, term["points"]), level=level, share=share, code=code)
+        return Term(name, parse_points(name, term["points"]), level=level, share=share, code=code)
     value = value if isinstance(value, str | bool) else str(value).removesuffix(".0")
     return Term(name, value=value, share=share, code=code)
 
 
-def _points(name: str, points: Any) -> Points:
+def parse_points(name: str, points: Any) -> Points:
     if isinstance(points, list | tuple) and len(points) == 4:
         sides = [
             (end, end) if pair == [None, None] else pair if all(map(_is_number, pair)) else None

@@ -6,6 +6,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import polars as pl
 import xlsxwriter
 
 from hedgerow.errors import HedgerowError
@@ -19,7 +20,7 @@ NARROWEST, WIDEST = 11, 80
 _SHARES = ("support", "confidence", "base_rate", "confidence_low", "confidence_high", "share")
 _FORMATS = dict.fromkeys(_SHARES, "0.0%") | {"support": "0.00%", "leverage": "0.0000"}
 _FORMATS |= dict.fromkeys(("lift", "conviction", "certainty_factor", "netconf", "yules_q"), "0.00")
-_FORMATS |= {"p_value": "0.0E+00"}
+_FORMATS |= {"p_value": "0.0E+00", "covered": "#,##0", "hits": "#,##0"}
 
 
 class Sheet(NamedTuple):
@@ -37,6 +38,10 @@ def write_workbook(rules: RuleSet, path: Path) -> None:
         )
     frame = rules.to_polars()
     sheets = [Sheet("Rules", frame.columns, frame.iter_rows())]
+    if leads := rules.worded_leads():
+        reasons = pl.Series([remark.doubt for remark in leads.remarks or ()])
+        frame = leads.to_polars().with_columns(reason=reasons)
+        sheets.append(Sheet("Leads", frame.columns, frame.iter_rows()))
     if rules.words:
         corners = ["from", "fully_from", "fully_to", "gone_at"]
         headings = ["column", "word", "meaning", "share", *corners, "level"]

@@ -14,7 +14,7 @@ import polars as pl
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import arrow, frames
 from hedgerow.tables.files import File, Scratch
-from hedgerow.tables.parts import Block, Part, Wanted, cause, name_columns
+from hedgerow.tables.parts import Part, RawRows, Wanted, cause, name_columns
 
 Scan = Callable[[Path | list[Path]], pl.LazyFrame]
 PARQUET: Scan = partial(pl.scan_parquet, glob=False, hive_partitioning=False)
@@ -36,7 +36,7 @@ class RowRange:
     start: int
     rows: int
 
-    def load(self, wanted: Wanted) -> Block:
+    def load(self, wanted: Wanted) -> RawRows:
         # By position, because polars takes a name such as "*" or "^a$" for a pattern.
         positions = [position for position, name in enumerate(self.columns) if name in wanted]
         with _guarded(*self.files):
@@ -44,7 +44,7 @@ class RowRange:
             rows = table.slice(self.start - self.rows_before, self.rows)
             frame = rows.select(pl.nth(positions)).collect()
         frame.columns = [self.columns[position] for position in positions]
-        return Block(frame, lambda row: f"row {self.start + row + 1}")
+        return RawRows(frame, lambda row: f"row {self.start + row + 1}")
 
 
 def open_columnar(file: File, scan: Scan, scratch: Scratch, notices: list[str]) -> Part:

@@ -14,7 +14,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.model.cells import as_text
 from hedgerow.tables import frames
 from hedgerow.tables.files import Scratch
-from hedgerow.tables.parts import Block, Part, Wanted, cause
+from hedgerow.tables.parts import Part, RawRows, Wanted, cause
 from hedgerow.tables.spool import Spool
 from hedgerow.tables.values import as_frame
 
@@ -31,9 +31,9 @@ class DaskTask:
             computed = self.task.compute(scheduler="synchronous")
         return as_frame(frames.data_columns(computed, []))
 
-    def load(self, wanted: Wanted) -> Block:
+    def load(self, wanted: Wanted) -> RawRows:
         frame = self.compute()[0][list(wanted)]
-        return Block(frame, lambda row: f"row {row + 1} of partition {self.number}")
+        return RawRows(frame, lambda row: f"row {row + 1} of partition {self.number}")
 
 
 def open_dask(table: Any, scratch: Scratch, notices: list[str]) -> Part:

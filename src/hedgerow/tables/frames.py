@@ -10,7 +10,7 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import arrow
-from hedgerow.tables.parts import Block, Part, Wanted, cause, name_columns
+from hedgerow.tables.parts import Part, RawRows, Wanted, cause, name_columns
 from hedgerow.tables.values import as_frame, series_of
 
 NAME = "the table"
@@ -25,8 +25,8 @@ class Slice:
     frame: pl.DataFrame
     first_row: int
 
-    def load(self, wanted: Wanted) -> Block:
-        return Block(self.frame[list(wanted)], lambda row: f"row {self.first_row + row + 1}")
+    def load(self, wanted: Wanted) -> RawRows:
+        return RawRows(self.frame[list(wanted)], lambda row: f"row {self.first_row + row + 1}")
 
 
 def open_frame(table: object, notices: list[str]) -> Part:

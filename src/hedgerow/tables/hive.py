@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from hedgerow.tables.files import shown
-from hedgerow.tables.parts import Block, Part, Piece, Wanted
+from hedgerow.tables.parts import Part, Piece, RawRows, Wanted
 
 Keys = Mapping[str, int | str | None]
 
@@ -27,7 +27,7 @@ class KeyedPiece:
     stored: str
     """A column of the file, to count its rows by when only keys are wanted."""
 
-    def load(self, wanted: Wanted) -> Block:
+    def load(self, wanted: Wanted) -> RawRows:
         own = {name: dtype for name, dtype in wanted.items() if name not in self.keys}
         block = self.piece.load(own or {self.stored: pl.String})
         columns = block.frame.to_dict()

@@ -16,19 +16,18 @@ Wanted = Mapping[str, type[pl.DataType]]
 
 
 @dataclass(frozen=True)
-class Block:
+class RawRows:
     """Rows as their format holds them, before any cell is interpreted."""
 
     frame: pl.DataFrame
     place: Callable[[int], str]
     """Where the user finds a row of the frame, such as "line 12"."""
-    short_lines: Sequence[int] = ()
 
 
 class Piece(Protocol):
     """A picklable address of consecutive rows."""
 
-    def load(self, wanted: Wanted) -> Block: ...
+    def load(self, wanted: Wanted) -> RawRows: ...
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
 from hedgerow.tables.dialect import records, split_lines
 from hedgerow.tables.files import File
-from hedgerow.tables.parts import Block, Wanted
+from hedgerow.tables.parts import RawRows, Wanted
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray
 from hedgerow.tables.text import decode, line_too_long
 
@@ -31,7 +31,7 @@ _ZLIB = (b"x^", b"x\x01", b"x\xda")
 
 
 @dataclass(frozen=True, kw_only=True)
-class TextBlock(Block):
+class TextRows(RawRows):
     """Rows of a text file, which know their lines."""
 
     lines: Callable[[int], range]
@@ -65,7 +65,7 @@ class TextRange:
         if start < self.end:
             yield replace(self, start=start, first_line=line)
 
-    def load(self, wanted: Wanted) -> TextBlock:
+    def load(self, wanted: Wanted) -> TextRows:
         data = cache(lambda: self.file.read(self.start, self.end - self.start))
         with self.file.unchanged():
             frame = self._parse_quickly(data, wanted)
@@ -92,7 +92,7 @@ class TextRange:
         repeats = [starts()[record] for record in names_again.arg_true()]
         odd = {Oddity.SHORT_ROW: short_lines, Oddity.NAMES_AGAIN: repeats}
         rows = frame[list(wanted)] if len(wanted) < frame.width else frame
-        return TextBlock(
+        return TextRows(
             rows if kept.all() else rows.filter(kept),
             lambda row: f"{self.unit} {lines(row).start}",
             lines=lines,

@@ -18,9 +18,9 @@ from hedgerow.tables.clocks import Clock, clock_of
 from hedgerow.tables.files import Scratch
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
-from hedgerow.tables.parts import Block, Part, Piece, cause, no_rows, quoted
+from hedgerow.tables.parts import Part, Piece, RawRows, cause, no_rows, quoted
 from hedgerow.tables.plan import Known, Plan, Planner, check_same_columns, sampled_values
-from hedgerow.tables.ranges import TextBlock
+from hedgerow.tables.ranges import TextRows
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray, Strays, Tidying
 
 # With fewer rows, starting threads takes longer than converting the columns in turn.
@@ -46,7 +46,7 @@ class Shard:
             with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
                 converted = list(pool.map(convert, self.plan))
         strays = [stray for _, found in converted for stray in found]
-        if isinstance(block, TextBlock):
+        if isinstance(block, TextRows):
             strays += block.odd_rows
         return pl.DataFrame([values for values, _ in converted]), tuple(strays)
 
@@ -54,7 +54,7 @@ class Shard:
         """Return the same rows with fewer columns."""
         return replace(self, plan={name: self.plan[name] for name in columns})
 
-    def _convert(self, block: Block, name: str) -> tuple[pl.Series, Strays]:
+    def _convert(self, block: RawRows, name: str) -> tuple[pl.Series, Strays]:
         # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
         cells = block.frame.get_column(name).alias("")
         plan = self.plan[name]
@@ -76,7 +76,7 @@ class Shard:
                 strays.append(Stray(oddity, self.table, name, len(rows), examples))
         return values.alias(name), tuple(strays)
 
-    def _ambiguous(self, block: Block, name: str, cells: pl.Series, text: str) -> HedgerowError:
+    def _ambiguous(self, block: RawRows, name: str, cells: pl.Series, text: str) -> HedgerowError:
         row = (as_text(cells).str.strip_chars() == text).arg_true()[0]
         return HedgerowError(
             f"{quoted(text)} in column {name!r}, {block.place(row)} of {self.table}, may "

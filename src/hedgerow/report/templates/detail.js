@@ -63,12 +63,12 @@ function confidenceWithout(rule, items, slot) {
 }
 
 function wordCard(item) {
-  const { column, word, meaning, card } = words[item];
+  const { column, within, meaning, card } = words[item];
   const made = element("article", { className: "card" }, element("h3", {}, column), element("p", {}, meaning));
   const figure = document.querySelector(`[data-card="${card}"] figure`)?.cloneNode(true);
   if (figure) {
     for (const part of figure.querySelectorAll("[data-word]")) {
-      part.classList.toggle("chosen", part.dataset.word === word);
+      part.classList.toggle("chosen", within.includes(part.dataset.word));
     }
     made.append(figure);
   }

@@ -1,0 +1,238 @@
+"""Candidates for a list: the rules that the joint tables hold, length by length.
+
+Every set of columns is searched while the query's limit allows. Past it, only the sets behind the
+best shorter rules are extended (a beam search).
+"""
+
+from collections import Counter as Tallies
+from dataclasses import dataclass
+from itertools import combinations, filterfalse, islice
+from math import comb, log
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.mining import boxes
+from hedgerow.mining.counter import Counter
+from hedgerow.mining.counting import MINIMUM, PRODUCT
+from hedgerow.mining.encoding import Mix
+from hedgerow.mining.joint import Found, JointTables, Stems
+from hedgerow.mining.language import Language
+from hedgerow.mining.objectives import Conclusion, Means, Objective
+from hedgerow.mining.query import ADVICE, SLACK, Query
+from hedgerow.mining.testing import Test
+from hedgerow.mining.worth import Worth, worth_request
+from hedgerow.model.calendar import is_calendar
+
+LEAST_HITS = 3
+"""No test passes a rule that fewer rows bear out."""
+MOST_CATEGORIES = 24
+"""Of a column, for rules of several conditions. Rarer ones leave too few rows in a cell."""
+BEAM_SHARE = 0.1
+"""Of the limit on counts, for a beam. Its best few hundred stems find nearly all that it can."""
+LEAD_DEVIANCE = 7.0
+"""A rule of one condition is kept from a p-value of about 0.004, since it may be a lead."""
+HOPE = 0.6
+"""A rule is tested if the deviance of its counts is this share of what it needs. Counts take
+degrees for crisp, and so overstate their noise."""
+
+
+class Candidate(NamedTuple):
+    """A rule that its joint table speaks for."""
+
+    conditions: tuple[Mix, ...]
+    conclusion: Conclusion
+    log_size: float
+    """Of the search, for its p-value."""
+    coverage: float
+    base_rate: float
+    is_hopeful: bool
+    """Whether it may pass the test. Otherwise it can only be a lead."""
+
+
+class _Layer(NamedTuple):
+    """The rules of one length."""
+
+    found: Found
+    log_sizes: np.ndarray
+    priorities: np.ndarray
+    is_hopeful: np.ndarray
+
+
+@dataclass
+class Gathering:
+    """The search's passes over joint tables."""
+
+    counter: Counter
+    query: Query
+    language: Language
+    objective: Objective
+    test: Test
+    independent: bool = False
+
+    def __post_init__(self) -> None:
+        self.worth = Worth()
+        self.cut: str | None = None
+        """A notice, if a limit kept some sets of columns from being searched."""
+        self._layers: list[_Layer] = []
+        axes, shortest = self.language.axes, max(self.language.required + 1, 2)
+        columns = len({axis.column for axis in axes if axis.is_condition})
+        longest = min(self.query.max_length, columns + min(self.language.targets, 1))
+        self._lengths = range(shortest, longest + 1)
+        for length in self._lengths:
+            if length <= shortest + 1:
+                tables = JointTables(
+                    axes if length == 2 else [a.commonest(MOST_CATEGORIES) for a in axes]
+                )
+            if not len((stems := self._stems(tables, length)).axes):
+                break
+            self._search(tables, stems, length)
+
+    def best(self, count: int) -> list[Candidate]:
+        """Return the most promising candidates. A column that is in many already counts less."""
+        # Of equals the last comes first, which is the one that concludes the highest word.
+        ranked = sorted(
+            (not layer.is_hopeful[at], -layer.priorities[at], number, -at)
+            for number, layer in enumerate(self._layers)
+            for at in np.argsort(-layer.priorities, kind="stable")[: 8 * count].tolist()
+        )
+        crowd, discounted = Tallies[tuple[int, int]](), []
+        for is_lead, priority, number, at in ranked:
+            rule = self._layers[number].found.rules[-at].tolist()
+            ties = [(rule[0], axis) for axis in rule[1 : -1 : 1 + boxes.CHOICE_WIDTH]]
+            ties = [tie for tie in ties if tie[1] >= self.language.required]
+            if number:
+                priority /= 1 + max((crowd[tie] for tie in ties), default=0)
+            crowd.update(ties)
+            discounted.append((is_lead, priority, number, at))
+        candidates = (self._candidate(self._layers[n], -at) for *_, n, at in sorted(discounted))
+        return list(islice(filterfalse(self._restates_calendar, candidates), count))
+
+    def _restates_calendar(self, candidate: Candidate) -> bool:
+        def tells_when(mix: Mix) -> bool:
+            name = mix.condition.column
+            return is_calendar(name, self.language.encoding.words[name])
+
+        return tells_when(candidate.conclusion.mix) and any(map(tells_when, candidate.conditions))
+
+    def _candidate(self, layer: _Layer, at: int) -> Candidate:
+        axes, figures = self.language.axes, layer.found.figures[at]
+        concluding, *slots, conclusion = layer.found.rules[at].tolist()
+        width = 1 + boxes.CHOICE_WIDTH
+        conditions = [
+            self.language.mix(axes[slots[start]], slots[start + 1 : start + width])
+            for start in range(0, len(slots), width)
+        ]
+        return Candidate(
+            tuple(sorted(conditions, key=lambda mix: mix.condition.column)),
+            axes[concluding].conclusions[conclusion],
+            layer.log_sizes[at],
+            figures[boxes.COVERAGE],
+            figures[boxes.BASE_RATE],
+            bool(layer.is_hopeful[at]),
+        )
+
+    def _search(self, tables: JointTables, stems: Stems, length: int) -> None:
+        layer, layers = len(self._layers), len(self._lengths)
+        log_size = self.test.log_factor(self.language.log_size(length - 1), layer, layers)
+        least_deviance = (
+            HOPE * _deviance_needed(log_size, self.test.level) if layer else LEAD_DEVIANCE
+        )
+        also = [] if layer or self.independent else [worth_request(self.counter)]
+        found, answers = tables.search(self.counter, stems, self._limits(least_deviance), *also)
+        if also:
+            self.worth = answers[0]
+        # A beam reaches one table from several stems, with its axes in another order.
+        found = _distinct(found) if self.cut else found
+        novelty, deviance, log_choices, coverage, base_rate = found.figures.T
+        log_sizes = log_size + log_choices
+        if length == 2 and not self.query.targets:
+            # Between two columns of two words, a rule's negation and its reverse are the same test.
+            is_binary = np.array([a.is_partition and len(a.lanes) == 2 for a in self.language.axes])
+            log_sizes[is_binary[found.rules[:, :2]].all(axis=1)] -= log(
+                2 if self.query.required else 4
+            )
+        # Rounded, so that the order in which blocks were summed cannot reorder ties.
+        priorities = (novelty * self.objective.interest(coverage, base_rate, length - 1)).astype(
+            np.float32
+        )
+        priorities = (priorities.view(np.int32) + 64 & ~127).view(np.float32)
+        is_hopeful = deviance >= HOPE * _deviance_needed(log_sizes, self.test.level)
+        if layer:
+            found, log_sizes, priorities, is_hopeful = (
+                Found(found.rules[is_hopeful], found.figures[is_hopeful]),
+                *(each[is_hopeful] for each in (log_sizes, priorities, is_hopeful)),
+            )
+        self._layers.append(_Layer(found, log_sizes, priorities, is_hopeful))
+
+    def _limits(self, least_deviance: float) -> np.ndarray:
+        """The tables multiply degrees, so under another t-norm only some thresholds carry over."""
+        query, support, sure = self.query, 0.0, 0.0
+        if not isinstance(self.objective, Means):
+            # A product of k degrees is at least their minimum to the k.
+            support = query.min_support ** (query.max_length if query.tnorm == MINIMUM else 1)
+            sure = query.least_confidence if query.tnorm == PRODUCT else 0.0
+        hits = max(support * self.counter.rows * (1 - SLACK), LEAST_HITS)
+        return np.array([0.0, least_deviance, hits, sure, bool(query.targets)])
+
+    def _stems(self, tables: JointTables, length: int) -> Stems:
+        """Return stems for every set of so many axes, or else for the best within the limit."""
+        language, limit = self.language, self.query.max_candidates
+        free = len(language.axes) - language.required
+        if not self._layers:
+            return _every_stem(language, length)
+        if (
+            not self.cut
+            and comb(free, length - 1 - language.required - min(language.targets, 1)) < limit / 100
+        ):
+            stems = _every_stem(language, length)
+            if tables.sizes(stems).sum() <= limit:
+                return stems
+        last = self._layers[-1]
+        rules = last.found.rules[np.argsort(-last.priorities, kind="stable")]
+        sets = np.sort(np.column_stack([rules[:, 0], rules[:, 1 : -1 : 1 + boxes.CHOICE_WIDTH]]))
+        sets = sets[np.sort(np.unique(sets, axis=0, return_index=True)[1])].astype(np.int64)
+        first = language.required + language.targets
+        stems = Stems(sets, np.full(len(sets), first), np.full(len(sets), len(language.axes)))
+        stems = stems.take(np.cumsum(tables.sizes(stems)) <= BEAM_SHARE * limit)
+        self.cut = self.cut or (
+            f"Incomplete: rules of length {length} and over were sought only by adding a condition "
+            f"to the best shorter ones, to stay within {self.query.size_limit}. {ADVICE}"
+        )
+        return stems
+
+
+def _every_stem(language: Language, length: int) -> Stems:
+    """List the sets of axes in rising order. Each has the required ones, and any target's."""
+    required, count = tuple(range(language.required)), len(language.axes)
+    first_free = language.required + language.targets
+    heads = [(*required, target) for target in range(language.required, first_free)] or [required]
+    if len(heads[0]) == length:
+        stems = Stems(np.array([required]), np.array([len(required)]), np.array([first_free]))
+    else:
+        rest = list(combinations(range(first_free, count - 1), length - 1 - len(heads[0])))
+        axes = np.array([(*head, *more) for head in heads for more in rest], np.int64)
+        axes = axes.reshape(-1, length - 1)
+        stems = Stems(axes, np.maximum(axes[:, -1] + 1, first_free), np.full(len(axes), count))
+    return stems.take(stems.start < stems.stop)
+
+
+def _distinct(found: Found) -> Found:
+    slots = (
+        found.rules[:, 1:-1].reshape(len(found.rules), -1, 1 + boxes.CHOICE_WIDTH)
+        if len(found.rules)
+        else None
+    )
+    if slots is None:
+        return found
+    order = np.argsort(slots[:, :, :1], axis=1)
+    rules = found.rules.copy()
+    rules[:, 1:-1] = np.take_along_axis(slots, order, axis=1).reshape(len(rules), -1)
+    kept = np.sort(np.unique(rules, axis=0, return_index=True)[1])
+    return Found(rules[kept], found.figures[kept])
+
+
+def _deviance_needed(log_size: np.ndarray | float, level: float) -> np.ndarray:
+    """Return about the square of the normal deviate at which a rule passes."""
+    twice = 2 * np.maximum(np.asarray(log_size) - log(level), 1)
+    return twice - np.log(2 * np.pi * twice)

@@ -1,0 +1,145 @@
+"""Joint tables of a few columns: count them in passes, and keep the best rules that they hold.
+
+A table is a *stem* of axes and one more. Each cell of a stem is counted with every lane that may
+follow it, which suits the counting kernel, and gives all of the stem's tables at once.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hedgerow.mining import boxes
+from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, count_block
+from hedgerow.mining.counting import PRODUCT
+from hedgerow.mining.encoding import shapes_of
+from hedgerow.mining.language import Dimension
+
+KEPT = 10_000
+"""Rules of one length that are kept while the tables are searched: far more than are pooled."""
+
+
+class Stems(NamedTuple):
+    """Rows of axes, each with the range of the axes that may follow it."""
+
+    axes: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+
+    def take(self, kept: np.ndarray | slice) -> "Stems":
+        return Stems(*(part[kept] for part in self))
+
+
+class Found(NamedTuple):
+    """Rules as `boxes.find_rules` writes them. The first number is now the conclusion's axis, and
+    the last its place among that axis's conclusions."""
+
+    rules: np.ndarray
+    figures: np.ndarray
+
+
+class JointTables:
+    """Some axes, laid out for the kernels."""
+
+    def __init__(self, axes: list[Dimension]):
+        self.widths = np.array([len(axis.cells) for axis in axes])
+        self.first_lane = np.cumsum([0, *(len(axis.lanes) for axis in axes)])
+        shared = list(dict.fromkeys(axis.known for axis in axes if not axis.is_partition))
+        self.shapes = shapes_of([*(lane for axis in axes for lane in axis.lanes), *shared])
+        shared_place = {lane: self.first_lane[-1] + at for at, lane in enumerate(shared)}
+        columns: dict[str, int] = {}
+        described, cells, outcomes, terms, owners = [], [], [], [], []  # type: ignore[var-annotated]
+        self.log_sizes = np.zeros((len(axes), boxes.MOST_IN_SET + boxes.MOST_OUTSIDE))
+        for at, axis in enumerate(axes):
+            column = columns.setdefault(axis.column, len(columns))
+            sizes = len(axis.cells), len(axis.lanes)
+            own = column, axis.is_condition, len(outcomes), len(axis.conclusions)
+            described.append((axis.offers, len(cells), *sizes, *axis.scale, *own))
+            self.log_sizes[at, : len(axis.log_sizes)] = axis.log_sizes
+            fixed = dict(axis.fixed.lanes) if axis.fixed else {}
+            for word, lane in enumerate(axis.lanes):
+                cells.append(
+                    (self.first_lane[at] + word, int(axis.is_partition), fixed.get(lane, 0))
+                )
+            if not axis.is_partition:
+                cells.append((shared_place[axis.known], 1, fixed.get(axis.known, 0)))
+            place = {lane: word for word, lane in enumerate(axis.cells)}
+            for number, conclusion in enumerate(axis.conclusions):
+                outcomes.append((len(terms), len(conclusion.mix.lanes), conclusion.spread))
+                terms += [(place[lane], factor) for lane, factor in conclusion.mix.lanes]
+                owners.append((at, number))
+        self.axes, self.cells = np.array(described, np.int64), np.array(cells, np.int64)
+        self.outcomes = np.array(outcomes, float).reshape(-1, 3)
+        self.terms = np.array(terms, np.int64).reshape(-1, 2)
+        self.owners = np.array(owners, np.int32).reshape(-1, 2)
+
+    def sizes(self, stems: Stems) -> np.ndarray:
+        """Return how many counts each stem needs."""
+        lanes = len(self.shapes) - self.first_lane[stems.start]
+        return self.widths[stems.axes].prod(axis=1, dtype=float) * lanes
+
+    def search(
+        self, counter: Counter, stems: Stems, limits: np.ndarray, *also: Request
+    ) -> tuple[Found, list[Any]]:
+        """Return the best rules of the stems' tables, and the answers to other requests."""
+        length = stems.axes.shape[1] + 1
+        room = 2 * KEPT + 4 * boxes.STARTS * length * int(self.axes[:, boxes.OUTCOMES].max())
+        rules = np.empty((room, 1 + (length - 1) * (1 + boxes.CHOICE_WIDTH)), np.int32)
+        figures, limits, progress = (
+            np.empty((room, 5)),
+            np.pad(limits, (0, 4)),
+            np.zeros(3, np.int64),
+        )
+        answers: list[np.ndarray] = []
+        for some in self._passes(stems):
+            itemsets, stem_rows, first_rows = self._itemsets(some)
+            request = Request(partial(count_block, self.shapes, itemsets, PRODUCT))
+            label = f"Counting sets of {length} words"
+            counts, *more = counter.run(label, request, *(() if answers else also))
+            answers += more
+            reach = np.column_stack([some.start, some.stop, first_rows])
+            progress[:2] = 0
+            while progress[0] < len(reach):
+                boxes.find_rules(
+                    self.axes, self.cells, self.log_sizes, self.outcomes, self.terms, some.axes,
+                    reach, stem_rows, counts, limits, rules, figures, progress,
+                )  # fmt: skip
+                if progress[2] > KEPT:
+                    best = np.sort(
+                        np.argsort(-figures[: progress[2], boxes.NOVELTY], kind="stable")[:KEPT]
+                    )
+                    rules[:KEPT], figures[:KEPT], progress[2] = rules[best], figures[best], KEPT
+                    limits[boxes.FLOOR] = figures[:KEPT, boxes.NOVELTY].min()
+        rules, owners = rules[: progress[2]], self.owners[rules[: progress[2], 0]]
+        rules = np.column_stack([owners[:, 0], rules[:, 1:], owners[:, 1]])
+        return Found(rules, figures[: progress[2]]), answers
+
+    def _passes(self, stems: Stems) -> Iterator[Stems]:
+        passes = np.cumsum(self.sizes(stems)) // PASS_ITEMSETS
+        for number in np.unique(passes):
+            yield stems.take(passes == number)
+
+    def _itemsets(self, stems: Stems) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the itemsets to count, where each stem's cells find theirs, and its first cell."""
+        sizes = self.widths[stems.axes].prod(axis=1)
+        firsts = np.cumsum(sizes) - sizes
+        owner = np.repeat(np.arange(len(sizes)), sizes)
+        rest, lanes = np.arange(len(owner)) - firsts[owner], []
+        for axis in stems.axes.T[::-1, owner]:
+            rest, word = np.divmod(rest, self.widths[axis])
+            lanes.append(self.cells[self.axes[axis, boxes.FIRST_CELL] + word, boxes.LANE])
+        # Stems share cells, such as "known and known", which are counted once.
+        prefixes = np.sort(np.column_stack(lanes), axis=1).astype(np.int32)
+        order = np.lexsort(prefixes.T[::-1])
+        is_new = np.append(True, (prefixes[order][1:] != prefixes[order][:-1]).any(axis=1))
+        distinct = np.empty(len(order), np.int64)
+        distinct[order] = np.cumsum(is_new) - 1
+        starts = np.minimum.reduceat(
+            self.first_lane[stems.start][owner][order], np.flatnonzero(is_new)
+        )
+        lengths = len(self.shapes) - starts
+        offsets = np.cumsum(lengths) - lengths - starts
+        itemsets = np.repeat(np.pad(prefixes[order][is_new], ((0, 0), (0, 1))), lengths, axis=0)
+        itemsets[:, -1] = np.arange(len(itemsets)) - np.repeat(offsets, lengths)
+        return itemsets, offsets[distinct], firsts

@@ -1,0 +1,54 @@
+"""The hour, weekday and month as columns, whose words come round again."""
+
+import re
+
+from hedgerow.model.summary import Summary
+from hedgerow.model.tally import Tally
+from hedgerow.model.words import Partition, Term
+
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_MONTHS = "January February March April May June July August September October November December"
+VALUES = {
+    "hour": [str(hour) for hour in range(24)],
+    "weekday": _WEEKDAYS.split(),
+    "month": _MONTHS.split(),
+}
+"""The cells of each part of the calendar."""
+
+_NAMES = {
+    "hour": r"hr|hour|hour_?of_?day|(?!.*per[_ ]).+[_ ]hour",
+    "weekday": r"dow|wday|weekday|day_?of_?(the_?)?week",
+    "month": r"mo|mon|mnth|month",
+}
+_OTHER_NAMES = r"y(ea)?r|season|quarter|week|day|minute|(is_?)?(weekend|work(ing)?_?day|holiday)"
+
+
+def calendar_name(part: str, column: str) -> str:
+    return f"{part} of {column}"
+
+
+def calendar_words(part: str, values: list[str] | None = None) -> Partition:
+    """Return a word for each value of a part of the calendar."""
+    values = values or VALUES[part]
+    names = [f"{int(value):02}:00" for value in values] if part == "hour" else values
+    terms = (Term(name, value=value) for name, value in zip(names, values, strict=True))
+    return Partition(tuple(terms), parameters={"cycle": True})
+
+
+def numbered_calendar(name: str, column: Summary | Tally) -> Partition | None:
+    """Return such words for a column that holds a part of the calendar as numbers from 0 or 1."""
+    if not isinstance(column, Summary) or not len(column.values) or column.resolution != 1:
+        return None
+    for part, pattern in _NAMES.items():
+        length = len(VALUES[part])
+        first = 0 if part != "month" and column.high < length else min(int(column.low), 1)
+        fits = first >= 0 and first <= column.low and column.high < first + length
+        if fits and column.distinct > length / 2 and re.fullmatch(pattern, name, re.IGNORECASE):
+            return calendar_words(part, [str(first + step) for step in range(length)])
+    return None
+
+
+def is_calendar(name: str, words: Partition) -> bool:
+    """Say whether a column only tells when a row is from."""
+    patterns = (*_NAMES.values(), _OTHER_NAMES)
+    return words.is_cycle or any(re.fullmatch(pattern, name, re.IGNORECASE) for pattern in patterns)
