@@ -52,3 +52,35 @@ def mutual_information(one, other):
     joint /= joint.sum()
     expected, seen = np.outer(joint.sum(axis=1), joint.sum(axis=0)), joint > 0
     return (joint[seen] * np.log(joint[seen] / expected[seen])).sum()
+
+
+def definition(part, words):
+    """A condition of a rules file, with its word's definition if it has none of its own."""
+    if {"points", "values", "missing"} & part.keys():
+        return part
+    return next(t for t in words["columns"][part["column"]]["terms"] if t["name"] == part["term"])
+
+
+def points_of(part, words):
+    ends = (-np.inf, -np.inf, np.inf, np.inf)
+    points = definition(part, words)["points"]
+    return [end if point is None else point for point, end in zip(points, ends, strict=True)]
+
+
+def degrees(part, words, frame):
+    """Each row's degree in a condition of a rules file, or NaN."""
+    kind, _, source = part["column"].partition(" of ")
+    if part["column"] in frame.columns:
+        cells = frame[part["column"]].to_list()
+    else:
+        pattern = {"hour": "%H", "weekday": "%A", "month": "%B"}[kind]
+        cells = [moment.strftime(pattern).removeprefix("0") for moment in frame[source]]
+    own = definition(part, words)
+    if own.get("missing"):
+        return np.array([cell is None for cell in cells], float)
+    if "points" in own:
+        points = points_of(part, words)
+        return np.array([np.nan if x is None else membership(x, points) for x in cells])
+    values = {str(value).lower() for value in own.get("values") or [own["value"]]}
+    wanted = not own.get("not")
+    return np.array([np.nan if x is None else (str(x).lower() in values) == wanted for x in cells])

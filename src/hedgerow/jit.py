@@ -17,10 +17,10 @@ if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
     raise HedgerowError("hedgerow's kernels must be compiled. Unset NUMBA_DISABLE_JIT.")
 
 
-def kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first use, release the GIL, and keep the code on disk where that is allowed."""
-    options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = numba.njit(nogil=True, fastmath=fastmath, **options)(function)
+    usual: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = numba.njit(**usual | options)(function)
     with suppress(RuntimeError):  # a read-only install with no home has nowhere to keep it
         compiled.enable_caching()
     return compiled
@@ -28,3 +28,7 @@ def kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
 
 summing_kernel = partial(kernel, fastmath=True)
 """A kernel whose sums may be reordered into vector lanes. It must see no NaN or infinity."""
+
+inner_kernel = partial(kernel, _nrt=False, no_cpython_wrapper=True)
+"""A kernel that only other kernels call, and that makes no array. Numba then counts no references
+to the arrays that it is handed, which would cost more than its work."""

@@ -19,8 +19,11 @@ from hedgerow.tables import ReadOptions
 def test_the_main_job(run):
     assert "CC0" in run("sample", "census").err
     status, out, _ = run("mine", "census.csv")
-    assert status == 0 and "Words for 10 columns" in out and out.count("=>") == 20
-    assert re.search(r"high: from [\d,]+, fully at [\d,]+; \d+% of rows", out)
+    assert status == 0 and "Words for" not in out and 15 <= out.count("=>") <= 20
+    assert re.search(r"is high \(over about [\d,]+\)\n +[\d,]+ rows average", out)
+    assert re.search(
+        r"high: from [\d,]+, fully at [\d,]+; \d+% of rows", run("learn", "census.csv").out
+    )
     assert run("mine", "census.csv", "--top", 3).out.count("=>") == 3
 
 
@@ -56,11 +59,11 @@ def test_words_are_saved_edited_and_used(run):
     run("learn", "ab.csv", "--out", "w.json")
     Path("w.json").write_text(Path("w.json").read_text().replace('"high"', '"lofty"'), "utf-8-sig")
     assert (
-        "a is lofty => y is lofty"
+        "a is lofty (over about 5) => y is lofty"
         in run("mine", "ab.csv", "--words", "w.json", "--target", "y").out
     )
     out = run("explain", "a is lofty => b is lofty", "ab.csv", "--words", "w.json", "--rows", 2).out
-    assert "confidence 50%" in out and "25 rows for" in out and "25 rows against" in out
+    assert "25 are lofty: 50%" in out and "25 rows for" in out and "25 rows against" in out
 
 
 def test_learn_then_update(run):
@@ -167,7 +170,8 @@ def test_names_stay_text(run):
     cells = [
         cell for row in csv.reader(Path("r.csv").read_text("utf-8").splitlines()) for cell in row
     ]
-    assert "'=1+1 is high" in cells and not any(cell.startswith("=") for cell in cells)
+    assert any(cell.startswith("'=1+1 is") for cell in cells)
+    assert not any(cell.startswith("=") for cell in cells)
 
 
 def test_the_options_keep_up_with_the_library(run):

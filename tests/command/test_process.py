@@ -155,7 +155,7 @@ def test_a_forked_worker_works_or_names_spawn(parent_mines):
 import multiprocessing, hedgerow
 from hedgerow import mine
 def rules(_):
-    return len(mine(dict(a=[0, 9] * 50, b=["x", "y"] * 50)))
+    return len(mine(dict(a=[0, 9] * 50, b=["x", "y"] * 50), target="b"))
 if {parent_mines}:
     rules(0)
 with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import twins
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
@@ -123,11 +124,21 @@ def test_partial_fit_moves_the_words_and_keeps_the_features():
 @pytest.mark.parametrize(("tnorm", "join"), [("product", np.prod), ("minimum", np.min)])
 def test_rule_features_join_the_conditions(tnorm, join):
     fitted = RuleFeatures(tnorm=tnorm).fit(X, (X[:, 0] > 50) ^ (X[:, 1] > 50))
-    degrees = hedgerow.learn(X, words=fitted.rules_.words).degrees(X)
+    points = {
+        f"{part['column']} is {part['term']}": (
+            int(part["column"][1]),
+            twins.points_of(part, words),
+        )
+        for words in [fitted.rules_.words.to_dict()]
+        for rule in fitted.rules_
+        for part in rule["if"]
+    }
     names = fitted.get_feature_names_out()
     assert any(" and " in name for name in names)
     for name, feature in zip(names, fitted.transform(X).T, strict=True):
-        assert feature == pytest.approx(join(degrees[name.split(" and ")].to_numpy(), axis=1))
+        parts = [points[part] for part in name.split(" and ")]
+        degrees = [[twins.membership(row[at], shape) for at, shape in parts] for row in X]
+        assert feature == pytest.approx(join(degrees, axis=1))
 
 
 def test_without_y_a_feature_is_a_whole_rule():

@@ -70,12 +70,12 @@ def test_any_number_of_terms(method, table, terms):
 
 
 def test_it_mines_for_a_target(method, table):
-    rules = hedgerow.mine(table, method=method, generations=20, target="dewp")
+    rules = hedgerow.mine(table, method=method, generations=20, target="dewp", independent=True)
     assert {rule["then"]["column"] for rule in rules} == {"dewp"}
 
 
 def test_saving_between_batches_changes_nothing(method, table, tmp_path):
-    straight = hedgerow.Tracker(method=method, generations=20)
+    straight = hedgerow.Tracker(method=method, generations=20, independent=True)
     straight.update(table[:1500])
     for batch in table[1500:].iter_slices(1500):
         straight.save(tmp_path / "state")

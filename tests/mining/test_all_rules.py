@@ -150,7 +150,10 @@ def test_ids_are_distinct_and_outlast_the_search(census):
     ids = dict(zip(every.sentences(), every.ids, strict=True))
     assert len(set(ids.values())) == len(every) > 5000
     best = hedgerow.mine(census, words=words, exclude="age_head")
-    assert best.ids == [ids[sentence] for sentence in best.sentences()]
+    shared = {
+        text: own for text, own in zip(best.sentences(), best.ids, strict=True) if text in ids
+    }
+    assert len(shared) > 5 and shared.items() <= ids.items()
 
 
 def test_an_explosion_stops_with_advice():

@@ -28,7 +28,9 @@ def test_missing_cells_are_unknown_and_drop_no_row():
 
 @pytest.mark.parametrize("tnorm", ["product", "minimum", "lukasiewicz"])
 def test_a_mined_rule_explains_the_same_by_position_id_and_text(weather, tnorm):
-    rules = hedgerow.mine(weather, tnorm=tnorm).filter(min_length=3)
+    rules = hedgerow.mine(weather, tnorm=tnorm, target="humid", independent=True).filter(
+        min_length=3
+    )
     for handle in (0, rules.ids[0], rules.records()[0], rules.sentences()[0].upper()):
         found = rules.explain(handle, weather, rows=len(weather))
         same_rules(found.rule, rules[0])

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from hedgerow.mining.blocks import CellBlock, Shapes
 from hedgerow.mining.counter import Counter
-from hedgerow.mining.counting import TNORMS
+from hedgerow.mining.counting import TNORMS, add_strip_counts
+from hedgerow.mining.intervals import wilson
 from hedgerow.mining.items import ALWAYS, Items
-from hedgerow.mining.significance import Moments, bennett, chernoff, moments_request, wilson
-from hedgerow.model.measures import Counts
-from hedgerow.model.membership import degrees_of
+from hedgerow.mining.significance import Moments, add_moments, log_fisher
+from hedgerow.mining.steps import Steps
+from hedgerow.model.membership import degrees_of, fill_degrees
 from hedgerow.model.words import Partition, Term
 
 ITSELF = Partition((Term("itself", (0.0, 1.0, np.inf, np.inf)),))
@@ -55,17 +56,56 @@ def test_long_sums_of_one_degree_do_not_drift(degree):
     np.testing.assert_allclose(counts / 200_000, [degree, degree**2], rtol=1e-6)
 
 
+@pytest.mark.parametrize("tnorm", TNORMS)
+def test_counts_over_strips_match_the_twin(tnorm):
+    rng = np.random.default_rng(0)
+    degrees, weights = random_degrees(rng, 700, 6, 0.7), rng.random(700, np.float32)
+    itemsets, counts = (
+        np.array([[4, 2, 0], [5, 1, ALWAYS], [3, ALWAYS, ALWAYS]], np.int32),
+        np.zeros(3),
+    )
+    strips = np.ascontiguousarray(degrees.T, np.float32)
+    add_strip_counts(strips, weights, itemsets, TNORMS.index(tnorm), counts)
+    expected = [twins.count(degrees, items[items >= 0], tnorm, weights) for items in itemsets]
+    np.testing.assert_allclose(counts, expected, rtol=1e-5)
+
+
 def test_moments_match_the_twin():
     rng = np.random.default_rng(0)
-    degrees, weights = random_degrees(rng, 3000, 5, 0.7), rng.random(3000)
-    counter = counter_over(degrees, weights)
-    given = [0], [1], [[2, ALWAYS]], [[3, 4]]
-    (sums,) = counter.run("", moments_request(counter.items, *map(np.array, given)))
-    u, y = weights * degrees[:, 2], degrees[:, 3] * degrees[:, 4]
-    f, g = u * degrees[:, 0], u * degrees[:, 1]
-    h = u * np.maximum(f, g)
-    expected = Moments(f, g, f * y, g * y, f * f, f * g, g * g, h, h * y, h * y * y)
-    np.testing.assert_allclose(sums[:, 0], np.sum(expected, axis=1), rtol=1e-6)
+    strips = np.ascontiguousarray(random_degrees(rng, 3000, 5, 0.7).T, np.float32)
+    sums, (a, y, one, other, weights) = np.zeros((len(Moments._fields), 1)), strips
+    add_moments(strips, weights, weights, np.array([[0, 1, 2, 3]], np.int32), sums)
+    context = one * other
+    u, v = context * weights, (context * weights) ** 2
+    plain = [u * term for term in (1, a, y, a * y, a * a, y * y, a**3, y**3)]
+    squared = [v * term for term in (1, a, y, a * a, y * y)]
+    np.testing.assert_allclose(sums[:, 0], np.sum([*plain, *squared], axis=1), rtol=1e-4)
+
+
+@given(st.lists(st.integers(1, 1279), max_size=5, unique=True).map(sorted))
+def test_steps_match_the_twin_wherever_the_rows_are_cut(cuts):
+    strips = np.random.default_rng(0).random((3, 1280), np.float32)
+    total = None
+    for start, piece in zip([0, *cuts], np.split(strips, cuts, axis=1), strict=True):
+        steps = Steps.none(1, start, 1280)
+        for half in np.array_split(piece, min(2, piece.shape[1]), axis=1):
+            steps.add(half.copy(), np.array([[0, 1, 2]], np.int32))
+        total = steps if total is None else total.__iadd__(steps)
+    a, y, context = strips.reshape(3, 128, 10)
+    runs = (np.diff(a) * np.diff(y) * context[:, 1:] * context[:, :-1]).sum(axis=1)
+    np.testing.assert_allclose(total.sums[0, :128], runs, atol=1e-5)
+
+
+@given(st.integers(1, 300), st.integers(1, 30))
+def test_degrees_by_rows_are_those_by_strips(rows, items):
+    rng = np.random.default_rng(rows)
+    values, points = rng.random((4, 310)), np.sort(rng.random((items, 4)))
+    columns, out = rng.integers(4, size=items), np.full((rows, items + 3), 7, np.float32)
+    fill_degrees(values, 10, columns, points, out)
+    for item, column in enumerate(columns):
+        expected = degrees_of(values[column, 10 : 10 + rows], points[item : item + 1])
+        assert (out[:, item] == expected.ravel()).all()
+    assert (out[:, items:] == 7).all()
 
 
 @given(
@@ -86,26 +126,14 @@ def test_an_empty_block_gives_no_chunks():
     assert not list(CellBlock(np.empty((1, 0)), None).chunks(shapes))
 
 
-@pytest.mark.parametrize(("rows", "share"), [(20, 0.5), (300, 0.01), (2000, 0.1)])
-def test_bennett_bounds_the_binomial_tail(rows, share):
-    from scipy.stats import binom
-
-    hits = np.arange(int(rows * share) + 1, min(rows, int(rows * share) + 100))
-    variance, reach = np.full(len(hits), rows * share * (1 - share)), np.full(len(hits), 1 - share)
-    bound, exact = bennett(hits - rows * share, variance, reach), binom.logsf(hits - 1, rows, share)
-    assert (bound >= exact).all()
-    assert bound[-1] < exact[-1] / 2
-
-
-@given(st.integers(4, 400), st.floats(0.01, 0.99), st.floats(0.01, 0.99))
-def test_chernoff_bounds_fishers_p_value(rows, left, right):
+@given(st.integers(4, 4000), st.floats(0.01, 0.99), st.floats(0.01, 0.99))
+def test_fishers_p_value_is_scipys(rows, left, right):
     from scipy.stats import hypergeom
 
     left, right = int(left * (rows - 1)) + 1, int(right * (rows - 1)) + 1
-    both = np.arange(max(left + right - rows, 0), min(left, right) + 1)
-    bound = chernoff(Counts(*np.broadcast_arrays(both * 1.0, left, right, rows)))
-    exact = hypergeom.logsf(both - 1, rows, left, right)
-    assert (bound >= exact - 1e-9).all() and bound[-1] <= exact[-1] + 2 * np.log(rows)
+    both = np.arange(left * right // rows + 1, min(left, right) + 1)[:200]
+    ours = log_fisher(both * 1.0, left - both, right - both, rows - left - right + both)
+    np.testing.assert_allclose(ours, hypergeom.logsf(both - 1, rows, left, right), atol=1e-4)
 
 
 def test_wilson_interval():

@@ -32,6 +32,8 @@ def test_streaming_gives_the_rules_of_memory(path, options):
     streamed = hedgerow.mine(path, words=whole.words, **options, **TIGHT)
     assert "passes over" in streamed.notices[-1] and "passes" not in str(whole.notices)
     same_rules(streamed, whole)
+    if "all_rules" not in options:
+        assert streamed.measure("p_value") == pytest.approx(whole.measure("p_value"), rel=0.01)
 
 
 def test_streamed_rows_keep_their_index(path):
@@ -82,7 +84,7 @@ def test_a_file_that_changes_between_passes(weather, tmp_path):
     weather.write_csv(file := tmp_path / "w.csv")
 
     def meddle(steps, label, _):
-        if label == "Counting words":
+        if label.startswith("Counting"):
             weather[:-1].write_csv(file)
         return steps
 

@@ -24,7 +24,7 @@ def weather():
 
 @pytest.fixture(scope="package")
 def rules(weather):
-    return hedgerow.mine(weather, top=40)
+    return hedgerow.mine(weather, top=40, independent=True)
 
 
 @pytest.fixture(scope="package")
@@ -36,7 +36,7 @@ def every_rule(weather, rules):
 
 @pytest.fixture(scope="package")
 def changes(weather):
-    tracker = hedgerow.Tracker()
+    tracker = hedgerow.Tracker(independent=True)
     tracker.update(weather[:9000])
     return tracker.update(weather[9000:])
 

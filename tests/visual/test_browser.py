@@ -75,7 +75,8 @@ def test_filters_combine_and_clear(visit, every_rule):
 
 
 def test_a_click_shows_the_words_and_what_each_condition_adds(visit, rules):
-    longer = rules.filter(min_length=3)
+    in_words = [all(len(part) == 2 for part in [*rule["if"], rule["then"]]) for rule in rules]
+    longer = rules[np.array(in_words)].filter(min_length=3)
     page, rule = visit(longer), longer.records()[0]
     page.click(ROWS)
     parts = [*rule["if"], rule["then"]]
@@ -158,3 +159,16 @@ def test_baskets_draw_only_the_items_in_rules(visit):
     found = hedgerow.mine(table, baskets="basket,item", all_rules=True)
     drawn = visit(found).locator("#columns .card h3").all_inner_texts()
     assert sorted(drawn) == ["a0", "a1", "a2", "b0", "b1", "b2"]
+
+
+def test_a_span_lights_up_each_of_its_words(visit, weather):
+    found = hedgerow.explain("temp is at least medium-high => dewp is high", weather).rule
+    page = visit(found)
+    page.click(ROWS)
+    chosen = page.eval_on_selector_all("#detail .chosen", "all => all.map(g => g.dataset.word)")
+    assert chosen == ["medium-high", "high", "high"]
+
+
+def test_leads_stand_apart_with_their_reason(visit, weather):
+    text = visit(hedgerow.mine(weather)).inner_text("#findings")
+    assert "not confirmed: the rows move together in time" in text.partition("Leads: ")[2]

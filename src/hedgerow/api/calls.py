@@ -62,10 +62,10 @@ def learn(table: object, **options: Unpack[LearningKeywords]) -> Words:
 def mine(table: object, **options: Unpack[MiningKeywords]) -> Rules:
     """Find the rules that a table holds, such as "age is high => children is zero".
 
-    It learns words for the columns, and returns the best 20 rules that differ from each other and
-    pass a test against chance. Name a `target` to learn what goes with one column or outcome.
-    `all_rules=True` lists every rule over the thresholds instead, as Apriori would (Agrawal and
-    Srikant 1994). `table` is anything that `read_table` takes.
+    It learns words for the columns, and returns up to 20 rules that pass a test against chance,
+    each of which adds to those before it. Name a `target` to learn what goes with one column or
+    outcome. `all_rules=True` lists every rule over the thresholds instead, as Apriori would
+    (Agrawal and Srikant 1994). `table` is anything that `read_table` takes.
 
     >>> table = {"a": [0, 0, 10, 10] * 25, "b": [0, 10] * 50, "y": [0, 0, 10, 10] * 25}
     >>> mine(table, target="y").sentences()

@@ -116,11 +116,12 @@ class Dependence:
         self.weights = weights / (weights.sum() or 1)
         self.target = target if target in self.place else None
         self.closeness = self._closeness() if len(self.place) > MAX_PARTNERS + 1 else None
-        self._degrees: dict[str, np.ndarray] = {}
+        self._degrees: dict[tuple[str, ...], tuple[np.ndarray, dict[str, np.ndarray]]] = {}
+        self._cells: dict[str, np.ndarray] = {}
 
     def replace(self, name: str, partition: Partition) -> None:
         self.partitions[name] = partition
-        self._degrees.pop(name, None)
+        self._degrees.clear()
 
     def partners(self, name: str) -> list[str]:
         """Return the columns that one column's words are tuned against."""
@@ -135,40 +136,52 @@ class Dependence:
         return [other for other in names if other != name]
 
     def profile(self, name: str, grid: np.ndarray) -> Profile | None:
-        """Set a column against its partners, if it has any."""
-        degrees = [self._degrees_of(partner) for partner in self.partners(name)]
-        if not degrees:
+        """Set a column against its partners, if it has any. Its grid is the same each time."""
+        names = self.partners(name)
+        if not names:
             return None
         values = self.values[self.place[name]]
-        cells = np.searchsorted(grid, values)
-        sums = [np.zeros((len(grid) + 1, 2, words.shape[1])) for words in degrees]
-        for words, partner_sums in zip(degrees, sums, strict=True):
-            _add_by_cell(values, cells, grid, self.weights, words, partner_sums)
-        shares, shortfalls = np.concatenate(sums, axis=2).transpose(1, 0, 2)
+        if name not in self._cells:
+            self._cells[name] = np.searchsorted(grid, values)
+        held = tuple(names if len(names) == 1 else self.place)
+        if held not in self._degrees:
+            self._degrees[held] = self._degrees_of(held)
+        degrees, slots = self._degrees[held]
+        words = np.concatenate([slots[partner] for partner in names])
+        # Neighbouring partners' words make one run, which the kernel adds in vectors.
+        used = np.isin(np.arange(-1, degrees.shape[1] + 1), words)
+        runs = np.flatnonzero(used[1:] != used[:-1]).reshape(-1, 2)
+        sums = np.zeros((2, len(grid) + 1, degrees.shape[1]))
+        _add_by_cell(values, self._cells[name], grid, self.weights, degrees, runs, sums)
+        shares, shortfalls = sums[:, :, words]
         through = np.cumsum(shares, axis=0)
         steps = through[:-2] * np.diff(grid)[:, None] + shortfalls[1:-1]
         areas = np.vstack([np.zeros_like(through[:1]), np.cumsum(steps, axis=0)])
         partners = np.repeat(
-            np.eye(len(sums), dtype=np.float32), [s.shape[2] for s in sums], axis=0
+            np.eye(len(names), dtype=np.float32), [len(slots[own]) for own in names], axis=0
         )
         return Profile(grid, areas, through[-1], partners, 1 / ((self.weights**2).sum() or 1))
 
-    def _degrees_of(self, name: str) -> np.ndarray:
-        if name not in self._degrees:
-            partition = self.partitions[name]
-            finest = max(term.level or 0 for term in partition.terms)
-            chosen = [at for at, term in enumerate(partition.terms) if (term.level or 0) == finest]
-            points = partition.points[chosen[: MAX_PARTNER_TERMS if partition.crisp else None]]
-            self._degrees[name] = out = np.empty((len(self.weights), len(points)), np.float32)
-            fill_degrees(self.values, 0, np.full(len(points), self.place[name]), points, out)
-        return self._degrees[name]
+    def _degrees_of(self, names: tuple[str, ...]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Return rows by the finest words of some columns, and where each column's words are."""
+        points, slots, count = [], {}, 0
+        for name in names:
+            own = self.partitions[name]
+            finest = max(term.level or 0 for term in own.terms)
+            chosen = [at for at, term in enumerate(own.terms) if (term.level or 0) == finest]
+            points.append(own.points[chosen[: MAX_PARTNER_TERMS if own.crisp else None]])
+            slots[name] = count + np.arange(len(points[-1]))
+            count += len(points[-1])
+        columns = np.repeat([self.place[name] for name in names], list(map(len, points)))
+        degrees = np.empty((len(self.weights), count), np.float32)
+        fill_degrees(self.values, 0, columns, np.concatenate(points), degrees)
+        return degrees, slots
 
     def _closeness(self) -> np.ndarray:
         """Return how strongly each two columns' words correlate, in order or from the middle."""
         scores = np.zeros((2, len(self.place), len(self.weights)), np.float32)
         for name, at in self.place.items():
-            self._degrees = {}
-            degrees = self._degrees_of(name)
+            degrees, _ = self._degrees_of((name,))
             order = np.linspace(-1, 1, degrees.shape[1], dtype=np.float32)
             known = degrees.sum(axis=1)
             for side, steps in zip(scores, (order, np.abs(order)), strict=True):
@@ -186,6 +199,7 @@ def _add_by_cell(
     grid: np.ndarray,
     weights: np.ndarray,
     degrees: np.ndarray,
+    runs: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Sum each word's degrees by cell of the grid: plain, and times the way to the cell's end."""
@@ -193,7 +207,9 @@ def _add_by_cell(
         if values[row] == values[row]:
             cell = cells[row]
             shortfall = grid[cell] - values[row] if 0 < cell < len(grid) else 0.0
-            for word in range(degrees.shape[1]):
-                share = weights[row] * degrees[row, word]
-                sums[cell, 0, word] += share
-                sums[cell, 1, word] += share * shortfall
+            weight = weights[row]
+            for run in range(len(runs)):
+                for word in range(np.uint64(runs[run, 0]), np.uint64(runs[run, 1])):
+                    share = weight * degrees[row, word]
+                    sums[0, cell, word] += share
+                    sums[1, cell, word] += share * shortfall

@@ -26,17 +26,12 @@ class Shapes:
 
     columns: np.ndarray
     points: np.ndarray
-    mix: np.ndarray | None = None
-    """Trapezoids by items, if an item is a sum of several: a span, a set, or their opposite."""
 
     def __len__(self) -> int:
-        return len(self.columns) if self.mix is None else self.mix.shape[1]
+        return len(self.columns)
 
     def take(self, items: np.ndarray) -> "Shapes":
-        if self.mix is None:
-            return Shapes(self.columns[items], self.points[items])
-        used = np.flatnonzero(self.mix[:, items].any(axis=1))
-        return Shapes(self.columns[used], self.points[used], self.mix[np.ix_(used, items)])
+        return Shapes(self.columns[items], self.points[items])
 
 
 class Block(ABC):
@@ -62,12 +57,7 @@ class Block(ABC):
         buffer[:, n_items:] = 0
         for start in range(0, self.rows, size):
             chunk = buffer[: self.rows - start]
-            if shapes.mix is None:
-                self.fill(shapes, start, chunk)
-            else:
-                unmixed = np.empty((len(chunk), len(shapes.columns)), np.float32)
-                self.fill(shapes, start, unmixed)
-                np.matmul(unmixed, shapes.mix, out=chunk[:, :n_items])
+            self.fill(shapes, start, chunk)
             if self.weights is not None:
                 chunk[:, n_items] = self.weights[start : start + size]
             yield chunk

@@ -12,7 +12,7 @@ from math import log
 
 import numpy as np
 
-from hedgerow.jit import kernel
+from hedgerow.jit import inner_kernel, kernel
 
 # What a row of `axes` holds. Its cells lie in `cells`, and its conclusions in `outcomes`.
 OFFERS, FIRST_CELL, CELLS, WORDS, LOW, HIGH, COLUMN, IS_CONDITION, FIRST_OUTCOME, OUTCOMES = range(
@@ -45,7 +45,7 @@ TURNS = 2
 """Rounds of the ascent. Further ones hardly ever change a choice."""
 PER_NAME = 0.95
 """Each further category in a set must add a twentieth, or large tables would list every one."""
-LEAST_ODDS = 1.2
+LEAST_ODDS = 1.25
 """How much each condition must raise the odds of the conclusion. On a large table, significance
 alone would pass differences that no one cares about."""
 
@@ -135,7 +135,7 @@ def find_rules(
     progress[0] = len(stems)
 
 
-@kernel
+@inner_kernel
 def _repeats_a_column(axes: np.ndarray, table_axes: np.ndarray) -> bool:
     for one in range(len(table_axes)):
         for other in range(one):
@@ -144,7 +144,7 @@ def _repeats_a_column(axes: np.ndarray, table_axes: np.ndarray) -> bool:
     return False
 
 
-@kernel
+@inner_kernel
 def _lay_out(
     axes: np.ndarray, table_axes: np.ndarray, position: int, slots: np.ndarray, digits: np.ndarray
 ) -> bool:
@@ -168,7 +168,7 @@ def _lay_out(
     return True
 
 
-@kernel
+@inner_kernel
 def _add_slice(
     table: np.ndarray, word: int, width: int, inner: int, factor: int, out: np.ndarray
 ) -> None:
@@ -179,7 +179,7 @@ def _add_slice(
                 out[outer * inner + at] += factor * table[(outer * width + word) * inner + at]
 
 
-@kernel
+@inner_kernel
 def _boxes(
     axes: np.ndarray,
     cells: np.ndarray,
@@ -223,7 +223,7 @@ def _boxes(
                 break
 
     written = 0
-    for _ in range(STARTS):
+    for attempt in range(STARTS):
         start = 0
         for cell in range(len(covered)):
             if promise[cell] > promise[start]:
@@ -241,7 +241,8 @@ def _boxes(
                 slot = step % len(slots)
                 axis = axes[slots[slot]]
                 _add_margin(axis, cells, slot, digits, covered, hits, factors, margins)
-                _choose(axis, log_sizes[slots[slot]], margins, limits, choices[slot])
+                anchor = digits[start, slot] if attempt else -1
+                _choose(axis, log_sizes[slots[slot]], margins, limits, anchor, choices[slot])
                 _set_factors(axis, cells, choices[slot], factors[slot])
             figure = figures[written]
             matters = _weigh(
@@ -268,14 +269,14 @@ def _boxes(
     return written
 
 
-@kernel
+@inner_kernel
 def _set_span(choice: np.ndarray, first: int, last: int) -> None:
     for at in range(CHOICE_WIDTH):
         choice[at] = -1
     choice[0], choice[1], choice[2] = SPAN, first, last
 
 
-@kernel
+@inner_kernel
 def _set_factors(axis: np.ndarray, cells: np.ndarray, choice: np.ndarray, out: np.ndarray) -> None:
     """Write what each cell of an axis counts for in a choice."""
     for word in range(axis[CELLS]):
@@ -296,7 +297,7 @@ def _set_factors(axis: np.ndarray, cells: np.ndarray, choice: np.ndarray, out: n
             out[choice[at]] += 1 if choice[0] == SET else -1
 
 
-@kernel
+@inner_kernel
 def _add_margin(
     axis: np.ndarray,
     cells: np.ndarray,
@@ -323,7 +324,7 @@ def _add_margin(
         margins[1, -1] += cells[axis[FIRST_CELL] + word, IN_TOTAL] * margins[1, word]
 
 
-@kernel
+@inner_kernel
 def _explained(covered: float, hits: float, all_covered: float, all_hits: float) -> float:
     """Return the sum of squares between some rows and the rest, if they have the more hits."""
     if covered < 1e-3 or covered > all_covered * (1 - 1e-6) - 1e-3:
@@ -332,7 +333,7 @@ def _explained(covered: float, hits: float, all_covered: float, all_hits: float)
     return excess * excess / (covered * (1 - covered / all_covered)) if excess > 0 else 0.0
 
 
-@kernel
+@inner_kernel
 def _worth(covered: float, hits: float, margins: np.ndarray, limits: np.ndarray) -> float:
     """A choice that misses the user's thresholds is only a last resort."""
     explained = _explained(covered, hits, margins[0, -1], margins[1, -1])
@@ -345,7 +346,7 @@ def _worth(covered: float, hits: float, margins: np.ndarray, limits: np.ndarray)
     return explained if allowed else explained * 1e-6
 
 
-@kernel
+@inner_kernel
 def _log_size(axis: np.ndarray, log_sizes: np.ndarray, choice: np.ndarray) -> float:
     if axis[OFFERS] == SPANS:
         is_open = choice[1] == axis[LOW] or choice[2] == axis[HIGH]
@@ -359,15 +360,19 @@ def _log_size(axis: np.ndarray, log_sizes: np.ndarray, choice: np.ndarray) -> fl
     return log_sizes[names - 1 if choice[0] == SET else MOST_IN_SET + names - 1]
 
 
-@kernel
+@inner_kernel
 def _choose(
     axis: np.ndarray,
     log_sizes: np.ndarray,
     margins: np.ndarray,
     limits: np.ndarray,
+    anchor: int,
     choice: np.ndarray,
 ) -> None:
-    """Choose the words that explain most, less what the correction for their class will cost."""
+    """Choose the words that explain most, less what the correction for their class will cost.
+
+    They must hold the word `anchor`, if there is one, or a later box would climb to the first.
+    """
     covered, hits, words = margins[0], margins[1], axis[WORDS]
     if axis[OFFERS] == FIXED or covered[-1] < 1e-3:
         return
@@ -385,7 +390,7 @@ def _choose(
             is_closed = axis[OFFERS] == SPANS and first != axis[LOW] and last != axis[HIGH]
             worth = _worth(rows, rows_hit, margins, limits)
             value = worth - cost * log_sizes[1 if is_closed else 0]
-            if worth > 0 and value > best:
+            if worth > 0 and value > best and (anchor < 0 or (anchor - first) % words <= step):
                 best = value
                 _set_span(choice, first, last)
     if axis[OFFERS] != SETS:
@@ -401,6 +406,12 @@ def _choose(
                 * (hits[word] - rate * covered[word])
                 / (covered[word] + 10 + covered[-1] / 100)
             )
+        if anchor >= 0:  # the first box has any that are better
+            for word in range(words):
+                if mode == SET and rates[word] > rates[anchor]:
+                    rates[word] = -1.0
+            if mode == ALL_BUT:
+                rates[anchor] = -1.0
         rows, rows_hit = (0.0, 0.0) if mode == SET else (covered[-1], hits[-1])
         for size in range(1, min(MOST_IN_SET if mode == SET else MOST_OUTSIDE, words // 2) + 1):
             top = 0
@@ -419,7 +430,7 @@ def _choose(
                     choice[1 + at] = order[at] if at < size else -1
 
 
-@kernel
+@inner_kernel
 def _weigh(
     axes: np.ndarray,
     cells: np.ndarray,
@@ -447,23 +458,23 @@ def _weigh(
         figure[NOVELTY], figure[COVERAGE] = min(figure[NOVELTY], explained), rows
         if both < limits[LEAST_HITS] or both < limits[LEAST_CONFIDENCE] * rows:
             matters = False
-        if explained < limits[FLOOR] or both * (
-            general - general_hits
-        ) < LEAST_ODDS * general_hits * (rows - both):
+        rest, rest_hits = general - rows, general_hits - both
+        raises_odds = both * (rest - rest_hits) >= LEAST_ODDS * rest_hits * (rows - both)
+        if explained < limits[FLOOR] or not raises_odds:
             matters = False
         if matters:
             figure[DEVIANCE] = min(figure[DEVIANCE], _deviance(rows, both, general, general_hits))
     return matters
 
 
-@kernel
+@inner_kernel
 def _deviance(covered: float, hits: float, all_covered: float, all_hits: float) -> float:
     """Return the G statistic of a two-by-two table."""
     rest, rest_hits = all_covered - covered, all_hits - hits
     return 2 * (_fit(covered, hits) + _fit(rest, rest_hits) - _fit(all_covered, all_hits))
 
 
-@kernel
+@inner_kernel
 def _fit(rows: float, hits: float) -> float:
     """Return the greatest log likelihood of so many hits."""
     if hits < 1e-9 or hits > rows - 1e-9:
@@ -471,7 +482,7 @@ def _fit(rows: float, hits: float) -> float:
     return hits * log(hits / rows) + (rows - hits) * log(1 - hits / rows)
 
 
-@kernel
+@inner_kernel
 def _write(slots: np.ndarray, choices: np.ndarray, rules: np.ndarray, written: int) -> int:
     """Write a rule after those so far, and return 1, or 0 if it is one of them."""
     for slot in range(len(slots)):

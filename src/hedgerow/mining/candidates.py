@@ -4,16 +4,16 @@ Every set of columns is searched while the query's limit allows. Past it, only t
 best shorter rules are extended (a beam search).
 """
 
-from collections import Counter as Tallies
 from dataclasses import dataclass
-from itertools import combinations, filterfalse, islice
+from functools import cache
+from itertools import combinations, filterfalse, islice, repeat
 from math import comb, log
 from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow.mining import boxes
-from hedgerow.mining.counter import Counter
+from hedgerow.mining.counter import Counter, distinct_rows
 from hedgerow.mining.counting import MINIMUM, PRODUCT
 from hedgerow.mining.encoding import Mix
 from hedgerow.mining.joint import Found, JointTables, Stems
@@ -30,6 +30,11 @@ MOST_CATEGORIES = 24
 """Of a column, for rules of several conditions. Rarer ones leave too few rows in a cell."""
 BEAM_SHARE = 0.1
 """Of the limit on counts, for a beam. Its best few hundred stems find nearly all that it can."""
+CROWDED, CROWDED_STEMS = 40, 16
+"""With no target, ties between so many pairs of columns fill a list, and a longer rule has little
+room in it. Only so many of the strongest pairs are then extended."""
+SIFTED = 6
+"""So many times the candidates that are wanted are looked through for varied ones."""
 LEAD_DEVIANCE = 7.0
 """A rule of one condition is kept from a p-value of about 0.004, since it may be a lead."""
 HOPE = 0.6
@@ -75,6 +80,8 @@ class Gathering:
         self.cut: str | None = None
         """A notice, if a limit kept some sets of columns from being searched."""
         self._layers: list[_Layer] = []
+        self._is_beam = False
+        self._mix = cache(self.language.mix)
         axes, shortest = self.language.axes, max(self.language.required + 1, 2)
         columns = len({axis.column for axis in axes if axis.is_condition})
         longest = min(self.query.max_length, columns + min(self.language.targets, 1))
@@ -89,21 +96,24 @@ class Gathering:
             self._search(tables, stems, length)
 
     def best(self, count: int) -> list[Candidate]:
-        """Return the most promising candidates. A column that is in many already counts less."""
-        # Of equals the last comes first, which is the one that concludes the highest word.
-        ranked = sorted(
-            (not layer.is_hopeful[at], -layer.priorities[at], number, -at)
-            for number, layer in enumerate(self._layers)
-            for at in np.argsort(-layer.priorities, kind="stable")[: 8 * count].tolist()
-        )
-        crowd, discounted = Tallies[tuple[int, int]](), []
-        for is_lead, priority, number, at in ranked:
-            rule = self._layers[number].found.rules[-at].tolist()
-            ties = [(rule[0], axis) for axis in rule[1 : -1 : 1 + boxes.CHOICE_WIDTH]]
-            ties = [tie for tie in ties if tie[1] >= self.language.required]
-            if number:
-                priority /= 1 + max((crowd[tie] for tie in ties), default=0)
-            crowd.update(ties)
+        """Return the most promising candidates. One whose columns are in many counts less."""
+        ranked: list[tuple[bool, float, int, int, list[int]]] = []
+        for number, layer in enumerate(self._layers):
+            best = np.argsort(-layer.priorities, kind="stable")[: SIFTED * count]
+            ranked += zip(
+                (~layer.is_hopeful[best]).tolist(),
+                (-layer.priorities[best]).tolist(),
+                repeat(number),
+                (-best).tolist(),  # of equals, the last concludes the highest word
+                layer.found.rules[best].tolist(),
+            )
+        uses, discounted = [0] * len(self.language.axes), []
+        for is_lead, priority, number, at, rule in sorted(ranked):
+            axes = [rule[0], *rule[1 : -1 : 1 + boxes.CHOICE_WIDTH]]
+            if number or not self.query.targets:  # one column's tie to a target is always wanted
+                priority /= 1 + min([uses[axis] for axis in axes])
+            for axis in axes:
+                uses[axis] += 1
             discounted.append((is_lead, priority, number, at))
         candidates = (self._candidate(self._layers[n], -at) for *_, n, at in sorted(discounted))
         return list(islice(filterfalse(self._restates_calendar, candidates), count))
@@ -120,8 +130,7 @@ class Gathering:
         concluding, *slots, conclusion = layer.found.rules[at].tolist()
         width = 1 + boxes.CHOICE_WIDTH
         conditions = [
-            self.language.mix(axes[slots[start]], slots[start + 1 : start + width])
-            for start in range(0, len(slots), width)
+            self._mix(*slots[start : start + width]) for start in range(0, len(slots), width)
         ]
         return Candidate(
             tuple(sorted(conditions, key=lambda mix: mix.condition.column)),
@@ -135,15 +144,17 @@ class Gathering:
     def _search(self, tables: JointTables, stems: Stems, length: int) -> None:
         layer, layers = len(self._layers), len(self._lengths)
         log_size = self.test.log_factor(self.language.log_size(length - 1), layer, layers)
-        least_deviance = (
-            HOPE * _deviance_needed(log_size, self.test.level) if layer else LEAD_DEVIANCE
-        )
+        least_deviance = HOPE * _deviance_needed(log_size, self.test.level)
+        if not layer:
+            least_deviance = np.minimum(least_deviance, LEAD_DEVIANCE)
         also = [] if layer or self.independent else [worth_request(self.counter)]
-        found, answers = tables.search(self.counter, stems, self._limits(least_deviance), *also)
+        found, answers = tables.search(
+            self.counter, stems, self._limits(float(least_deviance)), *also
+        )
         if also:
             self.worth = answers[0]
         # A beam reaches one table from several stems, with its axes in another order.
-        found = _distinct(found) if self.cut else found
+        found = _distinct(found) if self._is_beam else found
         novelty, deviance, log_choices, coverage, base_rate = found.figures.T
         log_sizes = log_size + log_choices
         if length == 2 and not self.query.targets:
@@ -181,25 +192,35 @@ class Gathering:
         free = len(language.axes) - language.required
         if not self._layers:
             return _every_stem(language, length)
-        if (
-            not self.cut
-            and comb(free, length - 1 - language.required - min(language.targets, 1)) < limit / 100
-        ):
+        last = self._layers[-1]
+        order = np.argsort(-last.priorities, kind="stable")
+        rules = last.found.rules[order]
+        sets = np.sort(np.column_stack([rules[:, 0], rules[:, 1 : -1 : 1 + boxes.CHOICE_WIDTH]]))
+        firsts = np.sort(np.unique(distinct_rows(sets)[1], return_index=True)[1])
+        first, count = language.required + language.targets, len(firsts)
+        beam = Stems(
+            sets[firsts].astype(np.int64), np.full(count, first), np.full(count, len(language.axes))
+        )
+        beam = beam.take(np.cumsum(tables.sizes(beam)) <= BEAM_SHARE * limit)
+
+        scale = max(self.query.top / Query.top, 1)
+        others = comb(free, length - 1 - language.required - min(language.targets, 1))
+        is_crowded = last.is_hopeful[order[firsts]].sum() >= CROWDED * scale
+        if is_crowded and not language.targets and others > 3 * CROWDED_STEMS * scale:
+            self._is_beam = True
+            return beam.take(slice(int(CROWDED_STEMS * scale)))
+        if not self._is_beam and others < limit / 100:
             stems = _every_stem(language, length)
             if tables.sizes(stems).sum() <= limit:
                 return stems
-        last = self._layers[-1]
-        rules = last.found.rules[np.argsort(-last.priorities, kind="stable")]
-        sets = np.sort(np.column_stack([rules[:, 0], rules[:, 1 : -1 : 1 + boxes.CHOICE_WIDTH]]))
-        sets = sets[np.sort(np.unique(sets, axis=0, return_index=True)[1])].astype(np.int64)
-        first = language.required + language.targets
-        stems = Stems(sets, np.full(len(sets), first), np.full(len(sets), len(language.axes)))
-        stems = stems.take(np.cumsum(tables.sizes(stems)) <= BEAM_SHARE * limit)
-        self.cut = self.cut or (
-            f"Incomplete: rules of length {length} and over were sought only by adding a condition "
-            f"to the best shorter ones, to stay within {self.query.size_limit}. {ADVICE}"
-        )
-        return stems
+        if not self._is_beam:
+            self.cut = (
+                f"Incomplete: rules of length {length} and over were sought only by adding a "
+                f"condition to the best shorter ones, to stay within {self.query.size_limit}. "
+                f"{ADVICE}"
+            )
+        self._is_beam = True
+        return beam
 
 
 def _every_stem(language: Language, length: int) -> Stems:
@@ -218,17 +239,14 @@ def _every_stem(language: Language, length: int) -> Stems:
 
 
 def _distinct(found: Found) -> Found:
-    slots = (
-        found.rules[:, 1:-1].reshape(len(found.rules), -1, 1 + boxes.CHOICE_WIDTH)
-        if len(found.rules)
-        else None
+    count, width = found.rules.shape
+    slots = found.rules[:, 1:-1].reshape(
+        count, width // (1 + boxes.CHOICE_WIDTH), 1 + boxes.CHOICE_WIDTH
     )
-    if slots is None:
-        return found
     order = np.argsort(slots[:, :, :1], axis=1)
     rules = found.rules.copy()
-    rules[:, 1:-1] = np.take_along_axis(slots, order, axis=1).reshape(len(rules), -1)
-    kept = np.sort(np.unique(rules, axis=0, return_index=True)[1])
+    rules[:, 1:-1] = np.take_along_axis(slots, order, axis=1).reshape(count, width - 2)
+    kept = np.sort(np.unique(distinct_rows(rules)[1], return_index=True)[1])
     return Found(rules[kept], found.figures[kept])
 
 

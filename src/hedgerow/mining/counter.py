@@ -1,7 +1,8 @@
 """Passes over the rows. Every sum that mining needs adds up over blocks, wherever they live."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from copy import deepcopy
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,8 @@ from hedgerow.mining.counting import PRODUCT, add_counts
 from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
 
-Job = Callable[[Block], np.ndarray]
+Job = Callable[[Block], Any]
+"""Its results, in the order of the rows, are added up in place."""
 Scan = Callable[[Callable[[Block], Any], str], Iterable[Any]]
 """Run a job on every block, under a label, and give the results in the order of the rows."""
 
@@ -25,7 +27,7 @@ class Request:
     """A job, and how to read its total."""
 
     job: Job
-    read: Callable[[np.ndarray], Any] = np.asarray
+    read: Callable[[Any], Any] = lambda total: total
 
 
 @dataclass
@@ -43,15 +45,11 @@ class Counter:
     def passes(self) -> int:
         return len(self.labels)
 
-    def over(self, items: Items) -> "Counter":
-        """Return a counter of other items over the same rows."""
-        return replace(self, items=items)
-
     def run(self, label: str, *requests: Request) -> list[Any]:
         """Answer some requests in one pass."""
         self.labels.append(label)
         results = iter(self.scan(partial(_run_all, [r.job for r in requests]), label))
-        totals = [part.copy() for part in next(results)]
+        totals = deepcopy(next(results))
         for result in results:
             for total, part in zip(totals, result, strict=True):
                 total += part
@@ -70,13 +68,8 @@ class Counter:
         """Ask for the counts of any itemsets: along the last axis, padded with `ALWAYS`."""
         flat = np.sort(itemsets.reshape(-1, itemsets.shape[-1]), axis=1) + 1
         flat = np.pad(flat, ((0, 0), (max(2 - flat.shape[1], 0), 0))).astype(np.int32)
-        ranking = np.lexsort(flat.T[::-1])
-        flat = flat[ranking]
-        fresh = np.ones(len(flat), bool)
-        fresh[1:] = (flat[1:] != flat[:-1]).any(axis=1)
-        distinct = np.empty(len(flat), np.int64)
-        distinct[ranking] = np.cumsum(fresh) - 1
-        job = self._job(flat[fresh], np.arange(-1, len(self.items) - 1), tnorm)
+        flat, distinct = distinct_rows(flat)
+        job = self._job(flat, np.arange(-1, len(self.items) - 1), tnorm)
         return Request(job, lambda counts: counts[distinct].reshape(itemsets.shape[:-1]))
 
     def _job(self, itemsets: np.ndarray, order: np.ndarray, tnorm: int) -> Job:
@@ -88,6 +81,16 @@ class Counter:
         return partial(count_block, self.items.shapes.take(order[used]), itemsets, tnorm)
 
 
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows in order, and each row's place among them, faster than `unique`."""
+    ranking = np.lexsort(rows.T[::-1])
+    rows, is_new = rows[ranking], np.ones(len(rows), bool)
+    is_new[1:] = (rows[1:] != rows[:-1]).any(axis=1)
+    places = np.empty(len(rows), np.int64)
+    places[ranking] = np.cumsum(is_new) - 1
+    return rows[is_new], places
+
+
 def count_block(shapes: Shapes, itemsets: np.ndarray, tnorm: int, block: Block) -> np.ndarray:
     """Count itemsets, sorted by their prefixes, over one block."""
     counts = np.zeros(len(itemsets))
@@ -97,5 +100,5 @@ def count_block(shapes: Shapes, itemsets: np.ndarray, tnorm: int, block: Block) 
     return counts
 
 
-def _run_all(jobs: list[Job], block: Block) -> list[np.ndarray]:
+def _run_all(jobs: list[Job], block: Block) -> list[Any]:
     return [job(block) for job in jobs]

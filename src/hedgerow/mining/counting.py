@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from hedgerow.jit import kernel
+from hedgerow.jit import kernel, summing_kernel
 
 TNORMS = ("product", "minimum", "lukasiewicz")
 PRODUCT, MINIMUM, LUKASIEWICZ = range(3)
@@ -217,3 +217,23 @@ def add_counts(
                 while nexts[k] < ends[k] and itemsets[nexts[k], depth + 1] < offset + LANES:
                     counts[nexts[k]] += sums[k, itemsets[nexts[k], depth + 1] - offset]
                     nexts[k] += 1
+
+
+@summing_kernel
+def add_strip_counts(
+    strips: np.ndarray, weights: np.ndarray, itemsets: np.ndarray, tnorm: int, counts: np.ndarray
+) -> None:
+    """Add the counts of a few itemsets over degrees that are items by rows. Negative items pad."""
+    joined = np.empty(len(weights), np.float32)
+    for at in range(len(itemsets)):
+        first = strips[itemsets[at, 0]]
+        for row in range(len(joined)):
+            joined[row] = first[row]
+        for k in range(1, itemsets.shape[1]):
+            strip = strips[itemsets[at, k]]
+            for row in range(len(joined) if itemsets[at, k] >= 0 else 0):
+                joined[row] = conjoin(tnorm, joined[row], strip[row])
+        total = 0.0
+        for row in range(len(joined)):
+            total += joined[row] * weights[row]
+        counts[at] += total

@@ -29,7 +29,8 @@ class Lane(NamedTuple):
 EVERY_ROW = Lane(-1, ANY_VALUE)
 
 
-class Mix(NamedTuple):
+@dataclass(frozen=True)
+class Mix:
     """A condition as kernels see it."""
 
     condition: Condition
@@ -37,6 +38,9 @@ class Mix(NamedTuple):
     """Its degree is the sum of these, each times its factor."""
     known: Lane
     """Where it can be judged."""
+
+    def __hash__(self) -> int:
+        return hash((self.condition.column, self.condition.term, self.lanes[0]))
 
 
 @dataclass(frozen=True)
@@ -111,18 +115,3 @@ class Encoding:
 def shapes_of(lanes: Sequence[Lane]) -> Shapes:
     columns = np.array([lane.column for lane in lanes], np.int64)
     return Shapes(columns, np.array([lane.points for lane in lanes], float))
-
-
-def mixed_shapes(sums: Sequence[Sequence[tuple[Lane, float]]]) -> Shapes:
-    """Return items that are each a sum of lanes."""
-    place: dict[Lane, int] = {}
-    entries = [
-        (place.setdefault(lane, len(place)), item, factor)
-        for item, lanes in enumerate(sums)
-        for lane, factor in lanes
-    ]
-    rows, items, factors = zip(*entries, strict=True)
-    mix = np.zeros((len(place), len(sums)), np.float32)
-    np.add.at(mix, (rows, items), factors)
-    lanes = shapes_of(list(place))
-    return Shapes(lanes.columns, lanes.points, mix)

@@ -1,6 +1,7 @@
 """Intervals for a confidence, which allow for the rule having been picked."""
 
-from math import erfc, log, sqrt
+from bisect import bisect_left
+from math import ceil, erfc, log, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -33,10 +34,14 @@ def reach_after_selection(log_p: float, log_level: float) -> float:
     2008). That is the usual 1.96 for a rule that passed with ease, and never below no effect.
     """
     seen, needed = _z(log_p), _z(log_level)
-    reach = Z_95
-    while reach < seen and _upper(reach) > _upper(Z_95) * 1.0001 * _upper(reach - (seen - needed)):
-        reach += _STEP
-    return reach if seen >= needed else max(seen, Z_95)
+    if seen < needed:
+        return max(seen, Z_95)
+
+    def is_rare(step: int) -> bool:
+        reach = Z_95 + step * _STEP
+        return _upper(reach) <= _upper(Z_95) * 1.0001 * _upper(reach - (seen - needed))
+
+    return Z_95 + _STEP * bisect_left(range(ceil((seen - Z_95) / _STEP)), True, key=is_rare)
 
 
 def _z(log_p: float) -> float:

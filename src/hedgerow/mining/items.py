@@ -1,13 +1,12 @@
 """The numbered items that a search runs over."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from hedgerow.mining.blocks import Shapes
-from hedgerow.mining.encoding import EVERY_ROW, Mix, mixed_shapes
 from hedgerow.model.conditions import Condition, word_conditions
 from hedgerow.model.membership import ANY_VALUE
 from hedgerow.model.rules import NO_ITEM
@@ -63,19 +62,6 @@ class Items:
             Shapes(np.append(np.arange(count), -1), np.empty((count + 1, 0))),
             np.append(np.unique(columns, return_inverse=True)[1], -1),
             np.full(count + 1, ALWAYS, np.int32),
-        )
-
-    @classmethod
-    def of_mixes(cls, mixes: Sequence[Mix]) -> "Items":
-        """Number any conditions by their place in a list."""
-        gapped = [lane for lane in dict.fromkeys(mix.known for mix in mixes) if lane != EVERY_ROW]
-        known = {lane: len(mixes) + at for at, lane in enumerate(gapped)} | {EVERY_ROW: ALWAYS}
-        owners = [*(mix.known for mix in mixes), *known]
-        return cls(
-            tuple(mix.condition for mix in mixes),
-            mixed_shapes([*(mix.lanes for mix in mixes), *([(lane, 1.0)] for lane in known)]),
-            np.arange(len(owners)),
-            np.array([known[lane] for lane in owners], np.int32),
         )
 
     def __len__(self) -> int:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hedgerow.mining import boxes
-from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, count_block
+from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, count_block, distinct_rows
 from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.encoding import shapes_of
 from hedgerow.mining.language import Dimension
@@ -49,7 +49,10 @@ class JointTables:
         self.shapes = shapes_of([*(lane for axis in axes for lane in axis.lanes), *shared])
         shared_place = {lane: self.first_lane[-1] + at for at, lane in enumerate(shared)}
         columns: dict[str, int] = {}
-        described, cells, outcomes, terms, owners = [], [], [], [], []  # type: ignore[var-annotated]
+        described, owners = [], []
+        terms: list[tuple[int, float]] = []
+        cells: list[tuple[float, ...]] = []
+        outcomes: list[tuple[float, ...]] = []
         self.log_sizes = np.zeros((len(axes), boxes.MOST_IN_SET + boxes.MOST_OUTSIDE))
         for at, axis in enumerate(axes):
             column = columns.setdefault(axis.column, len(columns))
@@ -131,15 +134,11 @@ class JointTables:
             lanes.append(self.cells[self.axes[axis, boxes.FIRST_CELL] + word, boxes.LANE])
         # Stems share cells, such as "known and known", which are counted once.
         prefixes = np.sort(np.column_stack(lanes), axis=1).astype(np.int32)
-        order = np.lexsort(prefixes.T[::-1])
-        is_new = np.append(True, (prefixes[order][1:] != prefixes[order][:-1]).any(axis=1))
-        distinct = np.empty(len(order), np.int64)
-        distinct[order] = np.cumsum(is_new) - 1
-        starts = np.minimum.reduceat(
-            self.first_lane[stems.start][owner][order], np.flatnonzero(is_new)
-        )
+        prefixes, distinct = distinct_rows(prefixes)
+        starts = np.full(len(prefixes), len(self.shapes))
+        np.minimum.at(starts, distinct, self.first_lane[stems.start][owner])
         lengths = len(self.shapes) - starts
         offsets = np.cumsum(lengths) - lengths - starts
-        itemsets = np.repeat(np.pad(prefixes[order][is_new], ((0, 0), (0, 1))), lengths, axis=0)
+        itemsets = np.repeat(np.pad(prefixes, ((0, 0), (0, 1))), lengths, axis=0)
         itemsets[:, -1] = np.arange(len(itemsets)) - np.repeat(offsets, lengths)
         return itemsets, offsets[distinct], firsts

@@ -4,7 +4,6 @@ A column is an axis of the joint tables that the search counts. A condition on i
 its words: a span of neighbours, a set of categories, or all but a set.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import comb, log
 
@@ -101,8 +100,9 @@ class Language:
             others += [_fixed_axis(encoding.mix(Missing(name))) for name in gapped]
         return cls(encoding, [*required, *targets, *others], len(required), len(targets))
 
-    def mix(self, axis: Dimension, choice: Sequence[int]) -> Mix:
-        """Return the condition that a choice stands for."""
+    def mix(self, place: int, *choice: int) -> Mix:
+        """Return the condition that a choice on an axis stands for."""
+        axis = self.axes[place]
         mode, *places = (int(at) for at in choice if at >= 0)
         if axis.fixed:
             return axis.fixed

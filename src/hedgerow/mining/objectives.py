@@ -12,6 +12,7 @@ from hedgerow.mining.encoding import Encoding, Mix
 from hedgerow.mining.query import Wanted
 from hedgerow.mining.significance import shapes_of_limit
 from hedgerow.model.conditions import Condition, word_conditions
+from hedgerow.model.spans import span
 
 PER_CONDITION = 0.85
 """A longer rule about a target must be this much better, to repay its reading."""
@@ -72,20 +73,28 @@ class Means:
         known = encoding.known(name)
         up = Mix(Condition(name, "higher"), ((ramp, 1.0),), known)
         down = Mix(Condition(name, "lower"), ((known, 1.0), (ramp, -1.0)), known)
-        words = tuple(map(encoding.mix, word_conditions(name, encoding.words[name])))
+        own = encoding.words[name]
+        first, last = own.scale[0], own.scale[-1]
+        highs = tuple(encoding.mix(span(name, own, at, last)) for at in own.scale[1:])
+        lows = tuple(encoding.mix(span(name, own, first, at)) for at in own.scale[:-1])
         spread = _spread(encoding, up)
-        return [Conclusion(up, spread, 1, words[1:]), Conclusion(down, spread, 1, words[:-1])]
+        return [Conclusion(down, spread, 1, lows), Conclusion(up, spread, 1, highs)]
 
     def interest(self, coverage: np.ndarray, base_rate: np.ndarray, length: Lengths) -> np.ndarray:
         return np.sqrt((1 - coverage) / np.sqrt(coverage)) * PER_CONDITION**length
 
 
 def objective_for(encoding: Encoding, targets: tuple[Wanted, ...]) -> Objective:
-    """Numeric targets are explained by their values, unless each value is a class of its own."""
+    """Numeric targets are explained by their values, unless each value is a class of its own.
+
+    Nor are they if the words have levels, or if special codes would pass for amounts.
+    """
 
     def is_quantity(target: Wanted) -> bool:
-        summary, words = encoding.numbers(target.column), encoding.words[target.column].terms
-        return not target.conditions and summary is not None and summary.distinct > len(words) > 1
+        summary, words = encoding.numbers(target.column), encoding.words[target.column]
+        if target.conditions or summary is None or words.ramps is None:
+            return False
+        return summary.distinct > len(words.terms) == len(words.scale)
 
     if not targets:
         return Ties()

@@ -1,69 +1,68 @@
 """What the rules about a target come to, taken together."""
 
-from collections import Counter as Tallies
-from dataclasses import replace
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
 
-from hedgerow.mining.blocks import Block, Shapes
+from hedgerow.mining.blocks import Block
 from hedgerow.mining.counter import Counter, Request
-from hedgerow.mining.items import Items
+from hedgerow.mining.overlaps import Overlaps
+from hedgerow.mining.picking import Pick
 from hedgerow.mining.scoring import Claim
-from hedgerow.model.measures import base_rate
-from hedgerow.model.rules import Outline, RuleSet
+from hedgerow.mining.strips import WEIGHTS, Roster, Strips
+from hedgerow.model.rules import Outline
+
+
+def rarer_class_first(picks: list[Pick], overlaps: Overlaps) -> list[Pick]:
+    """Of two classes the rarer is the news, so its rules stand together, first."""
+    own = [overlaps.candidates[at] for at, _ in picks]
+    if len({c.conclusion.mix for c in own}) != 2 or own[0].conclusion.words:
+        return picks
+    rarer = min(own, key=lambda candidate: round(candidate.base_rate, 6)).conclusion.mix
+    return sorted(picks, key=lambda pick: overlaps.candidates[pick[0]].conclusion.mix != rarer)
 
 
 def outline_of(
-    counter: Counter, rules: RuleSet, claims: list[Claim], gains: list[float]
-) -> RuleSet:
-    """Return the rules with what each adds to those before it, and what each column matters."""
-    assert rules.remarks is not None
-    conclusions = list(dict.fromkeys(claim.conclusion for claim in claims))
-    rates = base_rate(rules.counts)
-    if len(conclusions) == 2 and all(claim.outcome == claim.conclusion for claim in claims):
-        # Of two classes the rarer is the news, so its rules stand together, first.
-        rarer = claims[int(np.argmin(rates.round(6)))].conclusion
-        order = sorted(range(len(claims)), key=lambda at: claims[at].conclusion != rarer)
-        rules, claims, gains = (
-            rules.take(np.array(order)),
-            [claims[at] for at in order],
-            [gains[at] for at in order],
-        )
-
-    mixes = dict.fromkeys(mix for claim in claims for mix in (*claim.conditions, claim.conclusion))
-    number = {mix: at for at, mix in enumerate(mixes)}
-    items = Items.of_mixes(list(number))
+    counter: Counter, picks: list[Pick], claims: list[Claim], overlaps: Overlaps
+) -> Outline:
+    """Return what each rule adds to those before it, and how much each column matters."""
+    gains = [pick.gain for pick in picks]
+    items = Roster(mix for claim in claims for mix in (*claim.conditions, claim.conclusion))
     numbered = [
-        ([number[mix] for mix in claim.conditions], number[claim.conclusion]) for claim in claims
+        ([items.number[mix] for mix in claim.conditions], items.number[claim.conclusion])
+        for claim in claims
     ]
-    known = (items.known % len(items)).tolist()
-    (sums,) = counter.run(
-        "Adding up rules", Request(partial(_add_up, items.shapes, numbered, known))
-    )
+    job = partial(_add_up, items.strips, numbered, items.known.tolist())
+    (sums,) = counter.run("Adding up rules", Request(job))
 
-    credit = Tallies[str]()
+    credit: dict[str, float] = defaultdict(float)
     for claim, gain in zip(claims, gains, strict=True):
         for mix in claim.conditions:
-            credit[mix.condition.column] += gain / len(claim.conditions)  # type: ignore[assignment]
-    columns = {name: own / sum(gains) for name, own in credit.most_common() if own > 0}
-    return replace(rules, outline=Outline(sums[0], sums[1], sums[2], sums[3], columns))
+            credit[mix.condition.column] += gain / len(claim.conditions)
+    ranked = sorted(credit.items(), key=lambda each: -each[1])
+    columns = {name: own / sum(gains) for name, own in ranked if own > 0}
+    flagged, caught, rows, cases = sums
+    explained = overlaps.explained([at for at, _ in picks])
+    targets = {claim.conclusion.condition.column for claim in claims}
+    of_values = len(targets) == 1 and claims[0].outcome != claims[0].conclusion
+    if of_values:  # high and low values are one conclusion, but for rounding
+        explained = np.maximum.accumulate(explained)
+    return Outline(flagged, caught, rows, cases, explained, columns, of_values)
 
 
 def _add_up(
-    shapes: Shapes, rules: list[tuple[list[int], int]], known: list[int], block: Block
+    strips: Strips, rules: list[tuple[list[int], int]], known: list[int], block: Block
 ) -> np.ndarray:
     """A row is flagged as far as it meets the strongest rule so far with the same conclusion."""
     sums = np.zeros((4, len(rules)))
-    for chunk in block.chunks(shapes):
-        degrees = np.ascontiguousarray(chunk.T)
-        weights = np.ones(len(chunk), np.float32) if block.weights is None else degrees[len(shapes)]
+    for degrees in strips.of(block):
         flagged: dict[int, np.ndarray] = {}
         for at, (conditions, conclusion) in enumerate(rules):
             flagged[conclusion] = np.maximum(
                 flagged.get(conclusion, 0), degrees[conditions].prod(axis=0)
             )
-            sides = degrees[[known[conclusion], conclusion]] * weights
+            sides = degrees[[known[conclusion], conclusion]] * degrees[WEIGHTS]
             sums[:2, at] += (sides * flagged[conclusion]).sum(axis=1, dtype=float)
             sums[2:, at] += sides.sum(axis=1, dtype=float)
     return sums

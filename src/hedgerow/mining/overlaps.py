@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from hedgerow.jit import summing_kernel
-from hedgerow.mining.blocks import Block, Shapes
+from hedgerow.mining.blocks import Block
 from hedgerow.mining.candidates import Candidate
 from hedgerow.mining.counter import Counter, Request
 from hedgerow.mining.encoding import Encoding, Mix
-from hedgerow.mining.items import ALWAYS, Items
+from hedgerow.mining.strips import WEIGHTS, Roster, Strips
 from hedgerow.model.conditions import Condition
 from hedgerow.model.measures import ratio
 
@@ -97,6 +97,18 @@ class Overlaps:
         words = candidate.conclusion.words or [candidate.conclusion.mix]
         return max(words, key=lambda word: own[self.place[word,]])
 
+    def explained(self, shown: Sequence[int]) -> np.ndarray:
+        """Return R squared for each rule's conclusion, on its conditions and the earlier rules'."""
+        shares = np.zeros(len(shown))
+        for count, at in enumerate(shown):
+            alike = (k for k in shown[: count + 1] if self.concluding[k] == self.concluding[at])
+            sides = self.left[list(alike)]
+            ties = self.correlations[sides, self.right[at]]
+            shares[count] = (
+                ties @ np.linalg.lstsq(self.correlations[np.ix_(sides, sides)], ties, 1e-6)[0]
+            )
+        return np.clip(shares, 0, 1)
+
     def columns_like(self, at: int, closeness: float) -> list[int]:
         """Return the columns that have a word close to a side of a candidate."""
         return [self._column[condition.column] for condition in self._like(at, closeness)]
@@ -130,31 +142,25 @@ def _trends(encoding: Encoding, name: str, with_values: bool) -> dict[Mix, float
 
 def _covariance_request(sides: dict[Side, float]) -> Request:
     """Ask for the sides' covariances. Where a side is unknown, it has its usual degree."""
-    number = {
-        mix: at for at, mix in enumerate(dict.fromkeys(mix for side in sides for mix in side))
-    }
-    items = Items.of_mixes(list(number))
-    parts = np.full((len(sides), max(map(len, sides))), ALWAYS, np.int32)
-    for row, side in zip(parts, sides, strict=True):
-        row[: len(side)] = [number[mix] for mix in side]
+    items = Roster(mix for side in sides for mix in side)
+    parts = items.numbered(sides, max(map(len, sides)))
     usual = np.array(list(sides.values()), np.float32)
 
     def read(products: np.ndarray) -> np.ndarray:
         means = products[-1, :-1] / products[-1, -1]
         return products[:-1, :-1] / products[-1, -1] - np.outer(means, means)
 
-    return Request(partial(_products, items.shapes, parts, items.known[parts], usual), read)
+    return Request(partial(_products, items.strips, parts, items.known[parts], usual), read)
 
 
 def _products(
-    shapes: Shapes, parts: np.ndarray, known: np.ndarray, usual: np.ndarray, block: Block
+    strips: Strips, parts: np.ndarray, known: np.ndarray, usual: np.ndarray, block: Block
 ) -> np.ndarray:
     products = np.zeros((len(parts) + 1,) * 2)
-    for degrees in block.chunks(shapes):
-        by_item = np.ascontiguousarray(degrees.T)
-        sides = np.empty((len(parts) + 1, len(degrees)), np.float32)
-        sides[-1] = 1 if block.weights is None else np.sqrt(by_item[len(shapes)])
-        _fill_sides(by_item, parts, known, usual, sides)
+    for degrees in strips.of(block):
+        sides = np.empty((len(parts) + 1, degrees.shape[1]), np.float32)
+        sides[-1] = np.sqrt(degrees[WEIGHTS])
+        _fill_sides(degrees, parts, known, usual, sides)
         products += sides @ sides.T
     return products
 

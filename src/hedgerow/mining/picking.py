@@ -20,7 +20,7 @@ LEAST_Z = 1.5
 """Standard errors by which a rule must add to those before it. It passed the full test alone."""
 LEAST_GAIN = 0.001
 """The share of its conclusion's variance that it must add, however many rows there are."""
-LEAST_NEW = 0.05
+LEAST_NEW = 0.18
 """The share of a tie that the shown ones must leave unexplained, or it is their echo."""
 LEAST_LEFT = 0.15
 """The share of its own effect that it must keep beside the shown rules, which may be its parts."""

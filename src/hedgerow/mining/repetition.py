@@ -1,6 +1,6 @@
 """One pass that measures how rows repeat each other: in order, by an id, or as copies.
 
-Everything here adds up over blocks. `worth.py` says what the sums mean.
+The sums do not depend on where the rows are cut into blocks. `worth.py` says what the sums mean.
 """
 
 from dataclasses import dataclass
@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.jit import kernel
+from hedgerow.jit import inner_kernel, kernel
 from hedgerow.mining.blocks import Block, CellBlock, Shapes
-from hedgerow.mining.counter import Request
 from hedgerow.mining.encoding import Lane
 
 SEGMENTS = 256
@@ -38,9 +37,13 @@ class Signal(NamedTuple):
     """Whether it is its column's values, and not one of its words."""
 
 
-class Sums(NamedTuple):
-    """The last axis of each array but the last is the signal: a lane, less its usual degree."""
+@dataclass
+class Sums:
+    """What some consecutive rows come to. The last axis of an array is the signal: a lane, less
+    its usual degree."""
 
+    start: int
+    stop: int
     totals: np.ndarray
     """The sum of squares, and the steps up and down."""
     energies: np.ndarray
@@ -51,6 +54,35 @@ class Sums(NamedTuple):
     """By id column and bucket, the sum under each id's random sign, and last that of the signs."""
     copies: np.ndarray
     """How many of the drawn rows fell into each bucket."""
+    ends: np.ndarray
+    """The signals in the first row and in the last, with NaN where unknown."""
+    waiting: np.ndarray
+    """By scale j, the sum of the last run of 2^j rows, if its right-hand neighbour is to come."""
+    orphans: np.ndarray
+    """Likewise of a run whose left-hand neighbour began before these rows, or else NaN."""
+
+    def __iadd__(self, later: "Sums") -> "Sums":
+        """Add the rows that follow, and the steps and contrasts across the cut."""
+        for name in ("totals", "energies", "segments", "buckets", "copies"):
+            getattr(self, name)[:] += getattr(later, name)
+        step = later.ends[0] - self.ends[1]
+        self.totals[[RISES, FALLS]] += step > 0, step < 0
+        for scale in np.flatnonzero(~np.isnan(later.orphans[:, 0])).tolist():
+            self.stop += 1 << scale
+            _pair_up(
+                later.orphans[scale].copy(),
+                scale,
+                self.stop,
+                0,
+                self.energies,
+                self.waiting,
+                self.orphans,
+            )
+        for scale in range(len(self.waiting)):
+            if later.stop >> scale + 1 << scale + 1 >= later.start:
+                self.waiting[scale] = later.waiting[scale]
+        self.stop, self.ends[1] = later.stop, later.ends[1]
+        return self
 
 
 @dataclass(frozen=True)
@@ -67,36 +99,31 @@ class Signals:
     def fine_scales(self) -> int:
         return max(ceil(log2(self.rows / SEGMENTS)), 0)
 
-    def request(self) -> Request:
-        return Request(self._measure, self._read)
-
-    def _sizes(self) -> list[tuple[int, ...]]:
-        width = len(self.means)
-        sizes = (
-            (self.fine_scales, width + 1),
-            (SEGMENTS, width + 1),
-            (self.units, BUCKETS, width + 1),
-        )
-        return [(3, width), *sizes, (COPY_BUCKETS,)]
-
-    def _read(self, flat: np.ndarray) -> Sums:
-        ends = np.cumsum([np.prod(size) for size in self._sizes()])
-        return Sums(*map(np.reshape, np.split(flat, ends[:-1]), self._sizes()))
-
-    def _measure(self, block: Block) -> np.ndarray:
+    def measure(self, block: Block) -> Sums:
         assert isinstance(block, CellBlock)
-        flat = np.zeros(sum(np.prod(size) for size in self._sizes()))
-        sums = self._read(flat)
-        add = partial(_add_rows, self.known, self.means, *sums[:4])
-        waiting = np.zeros((self.fine_scales + 1, len(self.means)), np.float32)
+        width, scales = len(self.means), self.fine_scales
+        sums = Sums(
+            block.offset,
+            block.offset + block.rows,
+            np.zeros((3, width)),
+            np.zeros((scales, width + 1)),
+            np.zeros((SEGMENTS, width + 1)),
+            np.zeros((self.units, BUCKETS, width + 1)),
+            np.zeros(COPY_BUCKETS, np.int32),
+            *(np.full((size, width), np.nan, np.float32) for size in (2, scales, scales)),
+        )
+        arrays = sums.totals, sums.energies, sums.segments, sums.buckets
+        add = partial(
+            _add_rows, self.known, self.means, *arrays, sums.ends, sums.waiting, sums.orphans
+        )
         start = 0
         for degrees in block.chunks(self.shapes):
             units = np.ascontiguousarray(block.units[:, start : start + len(degrees)])
-            add(degrees, units, block.offset, block.offset + start, waiting)
+            add(degrees, units, block.offset, block.offset + start)
             start += len(degrees)
         share = min(COPY_ROWS / self.rows, 1.0)
         _count_copies(block.values.view(np.uint64), block.first, block.rows, share, sums.copies)
-        return flat
+        return sums
 
 
 @kernel
@@ -107,20 +134,18 @@ def _add_rows(
     energies: np.ndarray,
     segments: np.ndarray,
     buckets: np.ndarray,
+    ends: np.ndarray,
+    waiting: np.ndarray,
+    orphans: np.ndarray,
     degrees: np.ndarray,
     units: np.ndarray,
     first_of_block: int,
     first: int,
-    waiting: np.ndarray,
 ) -> None:
-    """Add rows, the first of which has the number `first` in the whole table.
-
-    `waiting[j]` is the sum of a run of 2^j rows that waits for its right-hand neighbour.
-    """
+    """Add rows, the first of which has the number `first` in the whole table."""
     width, scales = len(means), len(energies)
     signal, present = np.empty(width, np.float32), np.ones(width, np.float32)
-    before, was_present = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    own = np.zeros((3, width), np.float32)
+    before, own = ends[1], np.zeros((3, width), np.float32)
     has_gaps = known.max() >= 0
     for row in range(len(degrees)):
         for at in range(width if has_gaps else 0):
@@ -129,11 +154,13 @@ def _add_rows(
         segment = segments[number >> scales]
         for at in range(width):
             x = degrees[row, at] - present[at] * means[at]
-            step = (x - before[at]) * present[at] * was_present[at]
+            now = x if present[at] else np.float32(np.nan)
             own[SQUARES, at] += x * x
-            own[RISES, at] += np.float32(step > 0)
-            own[FALLS, at] += np.float32(step < 0)
-            signal[at], before[at], was_present[at] = x, x, present[at]
+            own[RISES, at] += np.float32(now > before[at])
+            own[FALLS, at] += np.float32(now < before[at])
+            signal[at], before[at] = x, now
+        for at in range(width if number == first_of_block else 0):
+            ends[0, at] = before[at]
         for at in range(width):
             segment[at] += signal[at]
         segment[width] += 1
@@ -146,23 +173,36 @@ def _add_rows(
                     bucket[at] += sign * signal[at]
                 bucket[width] += sign
 
-        for scale in range(scales):
-            left = waiting[scale]
-            if not number >> scale & 1:
-                for at in range(width):
-                    left[at] = signal[at]
-                break
-            if number + 1 - (2 << scale) < first_of_block:  # its neighbour is in another block
-                break
-            energy, size = energies[scale], np.float32(2 << scale)
-            for at in range(width):
-                contrast = signal[at] - left[at]
-                energy[at] += contrast * contrast / size
-                signal[at] += left[at]
-            energy[width] += 1
+        _pair_up(signal, 0, number + 1, first_of_block, energies, waiting, orphans)
     for kind in range(3):
         for at in range(width):
             totals[kind, at] += own[kind, at]
+
+
+@partial(inner_kernel, no_cpython_wrapper=False)
+def _pair_up(
+    run: np.ndarray,
+    scale: int,
+    stop: int,
+    first_of_block: int,
+    energies: np.ndarray,
+    waiting: np.ndarray,
+    orphans: np.ndarray,
+) -> None:
+    """Set the sums of the 2^scale rows before `stop` against their neighbours', and so on up."""
+    for own in range(scale, len(energies)):
+        is_left = not stop - 1 >> own & 1
+        if is_left or stop - (2 << own) < first_of_block:
+            kept = waiting[own] if is_left else orphans[own]
+            for at in range(len(run)):
+                kept[at] = run[at]
+            return
+        energy, left, size = energies[own], waiting[own], np.float32(2 << own)
+        for at in range(len(run)):
+            contrast = run[at] - left[at]
+            energy[at] += contrast * contrast / size
+            run[at] += left[at]
+        energy[len(run)] += 1
 
 
 @kernel

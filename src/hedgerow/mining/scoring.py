@@ -4,22 +4,26 @@ Here a rule is a row of items: its conditions, padded with `ALWAYS`, and then it
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.mining.counter import Counter
+from hedgerow.mining.blocks import Block
+from hedgerow.mining.counter import Counter, Request, distinct_rows
+from hedgerow.mining.counting import PRODUCT, add_strip_counts
 from hedgerow.mining.encoding import Encoding, Lane, Mix
 from hedgerow.mining.intervals import Z_95, reach_after_selection, wilson
-from hedgerow.mining.items import ALWAYS, Items
+from hedgerow.mining.items import ALWAYS
 from hedgerow.mining.significance import (
     Moments,
+    add_moments,
     correlation,
-    log_p_of_steps,
     log_p_value,
-    moments_request,
 )
+from hedgerow.mining.steps import Steps
+from hedgerow.mining.strips import WEIGHTS, Roster, Strips
 from hedgerow.mining.worth import Worth
 from hedgerow.model.conditions import Condition
 from hedgerow.model.measures import Counts, confidence, ratio
@@ -67,7 +71,7 @@ class Hearing(NamedTuple):
 
 def count_rules(counter: Counter, rules: np.ndarray, tnorm: int) -> Counts:
     """Return the four counts of each rule."""
-    request = counter.request(_four_itemsets(counter.items, rules), tnorm)
+    request = counter.request(_four_itemsets(counter.items.known, rules), tnorm)
     return Counts(*counter.run("Scoring rules", request)[0])
 
 
@@ -75,17 +79,13 @@ def try_claims(
     counter: Counter, claims: Sequence[Claim], tnorm: int, worth: Worth, width: int
 ) -> Hearing:
     """Count rules of up to `width` conditions, and test each condition against its absence."""
-    halves = {claim.conclusion: _halves(counter.encoding, claim.conclusion) for claim in claims}
-    mixes = [
-        mix for claim in claims for mix in (*claim.conditions, claim.conclusion, claim.outcome)
-    ]
-    mixes += [mix for own in halves.values() for mix, _ in own]
-    number = {mix: at for at, mix in enumerate(dict.fromkeys(mixes))}
-    counter = counter.over(items := Items.of_mixes(list(number)))
-    rules = np.full((len(claims), width + 1), ALWAYS, np.int32)
-    for rule, claim in zip(rules, claims, strict=True):
-        rule[: len(claim.conditions)] = [number[mix] for mix in claim.conditions]
-        rule[-1] = number[claim.conclusion]
+    conclusions = dict.fromkeys(claim.conclusion for claim in claims)
+    halves = {conclusion: _halves(counter.encoding, conclusion) for conclusion in conclusions}
+    mixes = [mix for c in claims for mix in (*c.conditions, c.conclusion, c.outcome)]
+    items = Roster([*mixes, *(mix for own in halves.values() for mix, _ in own)])
+    number = items.number
+    conditions = items.numbered((claim.conditions for claim in claims), width)
+    rules = np.column_stack([conditions, items.numbered(([c.conclusion] for c in claims), 1)])
 
     # Each rule without each of its conditions in turn, and then whole.
     variants = np.repeat(rules[None], width + 1, axis=0)
@@ -106,18 +106,26 @@ def try_claims(
         for side, (mix, scale) in enumerate(halves[claim.conclusion]):
             sides[side, at, -1], scales[side, at] = number[mix], scale
 
-    counted, sums, by_side = counter.run(
-        "Testing rules",
-        counter.request(_four_itemsets(items, variants), tnorm),
-        moments_request(counter, comparisons, with_steps=bool((effects.order > 1).any())),
-        counter.request(_four_itemsets(items, sides)[[0, 2]]),
+    joined = _Itemsets.of(_four_itemsets(items.known, variants))
+    multiplied = _Itemsets.of(_four_itemsets(items.known, sides)[[0, 2]])
+    tally = _Tally(
+        items.strips,
+        joined.distinct,
+        tnorm,
+        multiplied.distinct,
+        comparisons,
+        counter.rows,
+        counter.encoding.counted,
+        with_steps=bool((effects.order > 1).any()),
     )
-    counts, moments = Counts(*counted[:, -1]), Moments(*sums)
+    (totals,) = counter.run("Testing rules", Request(tally.add_up))
+    counted, by_side = totals.joined[joined.places], totals.multiplied[multiplied.places]
+    counts, moments = Counts(*counted[:, -1]), Moments(*totals.moments)
     means = ratio((by_side * scales).sum(axis=1), by_side[:, 0])
     without = np.where(rules[:, :-1] == ALWAYS, np.nan, confidence(Counts(*counted[:, :-1])).T)
 
     # Columns that also rise and fall together from row to row are tied, however they drift.
-    by_steps = np.maximum(log_p_of_steps(moments), log_p_value(moments, effects.apart_from_order))
+    by_steps = np.maximum(totals.steps.log_p(), log_p_value(moments, effects.apart_from_order))
     log_p = np.minimum(log_p_value(moments, effects.total), by_steps)
 
     def greatest(values: np.ndarray) -> np.ndarray:
@@ -136,6 +144,64 @@ def try_claims(
         greatest(effects.order),
         greatest(effects.ids),
     )
+
+
+class _Itemsets(NamedTuple):
+    """Itemsets, each once, and where each of those that were asked for is among them."""
+
+    distinct: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, itemsets: np.ndarray) -> "_Itemsets":
+        flat = -np.sort(-itemsets.reshape(-1, itemsets.shape[-1]), axis=1)
+        distinct, places = distinct_rows(flat)
+        return cls(distinct, places.reshape(itemsets.shape[:-1]))
+
+
+@dataclass
+class _Totals:
+    joined: np.ndarray
+    multiplied: np.ndarray
+    moments: np.ndarray
+    steps: Steps
+
+    def __iadd__(self, later: "_Totals") -> "_Totals":
+        self.joined += later.joined
+        self.multiplied += later.multiplied
+        self.moments += later.moments
+        self.steps += later.steps
+        return self
+
+
+class _Tally(NamedTuple):
+    """All the sums of a hearing, over one set of strips."""
+
+    strips: Strips
+    joined: np.ndarray
+    """Itemsets to be counted under `tnorm`."""
+    tnorm: int
+    multiplied: np.ndarray
+    comparisons: np.ndarray
+    rows: int
+    counted: bool
+    with_steps: bool
+
+    def add_up(self, block: Block) -> _Totals:
+        totals = _Totals(
+            np.zeros(len(self.joined)),
+            np.zeros(len(self.multiplied)),
+            np.zeros((len(Moments._fields), len(self.comparisons))),
+            Steps.none(len(self.comparisons), block.offset, self.rows),
+        )
+        for strips in self.strips.of(block):
+            weights, each = strips[WEIGHTS], strips[ALWAYS if self.counted else WEIGHTS]
+            add_strip_counts(strips, weights, self.joined, self.tnorm, totals.joined)
+            add_strip_counts(strips, weights, self.multiplied, PRODUCT, totals.multiplied)
+            add_moments(strips, weights, each, self.comparisons, totals.moments)
+            if self.with_steps:
+                totals.steps.add(strips, self.comparisons)
+        return totals
 
 
 def _interval_effect(
@@ -164,9 +230,9 @@ def _halves(encoding: Encoding, conclusion: Mix) -> list[tuple[Mix, float]]:
     ]
 
 
-def _four_itemsets(items: Items, rules: np.ndarray) -> np.ndarray:
+def _four_itemsets(known_items: np.ndarray, rules: np.ndarray) -> np.ndarray:
     """Return the itemsets behind `Counts`, along a new first axis."""
-    known, concludes = items.known[rules], np.arange(rules.shape[-1]) == rules.shape[-1] - 1
+    known, concludes = known_items[rules], np.arange(rules.shape[-1]) == rules.shape[-1] - 1
     return np.stack(
         [rules, np.where(concludes, known, rules), np.where(concludes, rules, known), known]
     )

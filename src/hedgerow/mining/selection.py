@@ -13,7 +13,7 @@ from hedgerow.mining.candidates import Candidate, Gathering
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.language import Language
 from hedgerow.mining.objectives import Objective
-from hedgerow.mining.outline import outline_of
+from hedgerow.mining.outline import outline_of, rarer_class_first
 from hedgerow.mining.overlaps import Overlaps
 from hedgerow.mining.picking import Pick, Picker
 from hedgerow.mining.query import SLACK, Query
@@ -24,8 +24,9 @@ from hedgerow.model.measures import base_rate, confidence
 from hedgerow.model.phrases import counted
 from hedgerow.model.rules import Remark, RuleSet
 
-POOL_WORK, LEAST_POOL, MOST_POOL = 1.5e9, 160, 800
-"""Comparing candidates takes their number squared for each row. A short table affords more."""
+POOL_WORK, LEAST_POOL, MOST_POOL = 1.5e9, 240, 800
+"""Comparing candidates takes their number squared for each row. A short table affords more, and
+a target needs more, since its rules are so alike."""
 MOST_LEADS, SHORT_LIST = 5, 10
 """Leads follow a list of fewer rules than this."""
 STRIKING, LEAD_P = 0.25, 0.005
@@ -41,17 +42,21 @@ def best_rules(
     language = Language.of(counter.encoding, query, objective)
     gathering = Gathering(counter, query, language, objective, test, independent)
     pool = np.clip(sqrt(POOL_WORK / counter.rows), LEAST_POOL, MOST_POOL)
+    pool = pool if query.targets else pool / 2
     candidates = gathering.best(int(max(pool, min(4 * query.top, 4 * MOST_POOL))))
     rules = leads = RuleSet.none(counter.rows, query.max_length - 1)
     if candidates:
         jury = _Jury(counter, query, candidates, objective, test, gathering.worth)
         picks = jury.confirmed()
-        rules = jury.rule_set(picks)
         leads = jury.rule_set(jury.leads(picks), doubted=True)
         if query.targets and picks:
-            rules = outline_of(
-                counter, rules, [jury.claims[p.candidate] for p in picks], [p.gain for p in picks]
+            picks = rarer_class_first(picks, jury.overlaps)
+            outline = outline_of(
+                counter, picks, [jury.claims[at] for at, _ in picks], jury.overlaps
             )
+            rules = replace(jury.rule_set(picks), outline=outline)
+        else:
+            rules = jury.rule_set(picks)
     effective_rows, notices = _worth_of_rows(gathering.worth, counter.rows)
     if gathering.cut:
         notices.append(gathering.cut)

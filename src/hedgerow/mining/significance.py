@@ -6,22 +6,17 @@ two-by-two table that has their correlation, their skewness and their effective 
 degrees, since only the product gives independent columns a lift of 1.
 """
 
-from functools import partial
 from math import lgamma
 from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow.jit import summing_kernel
-from hedgerow.mining.blocks import Block, Shapes
-from hedgerow.mining.counter import Counter, Request
 from hedgerow.model.measures import ratio
 from hedgerow.model.words import Partition
 
 SHAPES_PER_LIMIT = 2.0
 """A word's limit may have been tuned on these rows, so it counts as this many limits searched."""
-RUNS, SHORTEST_RUN, LONGEST_RUN = 128, 4, 64
-"""Steps from row to row are summed in about so many runs, since neighbouring steps are related."""
 TAIL_TERMS = 64
 """Terms of Fisher's sum that are added one by one. The rest fall faster than a geometric series."""
 
@@ -50,52 +45,28 @@ class Moments(NamedTuple):
     y_2: np.ndarray
     aa_2: np.ndarray
     yy_2: np.ndarray
-    steps: np.ndarray
-    """The product of the changes in both from one row to the next."""
-    squared_runs: np.ndarray
-    """The square of that sum over each run of rows."""
-
-
-def moments_request(counter: Counter, comparisons: np.ndarray, with_steps: bool) -> Request:
-    """Ask for the moments of rows of items: a word, an outcome, and then their context."""
-    used, places = np.unique(comparisons, return_inverse=True)
-    run = int(np.clip(counter.rows // RUNS, SHORTEST_RUN, LONGEST_RUN)) if with_steps else 0
-    shapes, table = counter.items.shapes.take(used), places.reshape(comparisons.shape)
-    return Request(partial(_moments, shapes, table, run, counter.encoding.counted))
-
-
-def _moments(
-    shapes: Shapes, table: np.ndarray, run: int, counted: bool, block: Block
-) -> np.ndarray:
-    sums, offset = np.zeros((len(Moments._fields), len(table))), block.offset
-    for degrees in block.chunks(shapes) if len(table) else ():
-        weights = np.ones((2, len(degrees)), np.float32)
-        if block.weights is not None:
-            weights[0] = degrees[:, len(shapes)]
-            weights[1] = 1 if counted else weights[0]
-        _add_moments(np.ascontiguousarray(degrees.T), weights, table, run, offset, sums)
-        offset += len(degrees)
-    return sums
 
 
 @summing_kernel
-def _add_moments(
+def add_moments(
     degrees: np.ndarray,
-    weights: np.ndarray,
+    weight: np.ndarray,
+    each: np.ndarray,
     table: np.ndarray,
-    run: int,
-    offset: int,
     sums: np.ndarray,
 ) -> None:
-    """`weights` holds each row's weight, and the weight of each of the cases that it stands for."""
+    """Add the moments of each row of `table`: a word, an outcome, and then their context.
+
+    A row has a `weight`, and `each` is that of one of the cases that it stands for.
+    """
     n_rows = degrees.shape[1]
-    context, weight, each = np.empty(n_rows, np.float32), weights[0], weights[1]
+    context = np.empty(n_rows, np.float32)
     for at in range(len(table)):
         for row in range(n_rows):
             context[row] = 1
         for k in range(2, table.shape[1]):
             factor = degrees[table[at, k]]
-            for row in range(n_rows):
+            for row in range(n_rows if table[at, k] >= 0 else 0):
                 context[row] *= factor[row]
         words, outcomes = degrees[table[at, 0]], degrees[table[at, 1]]
         s = sa = sy = say = saa = syy = saaa = syyy = v = va = vy = vaa = vyy = 0.0
@@ -109,15 +80,6 @@ def _add_moments(
             vaa, vyy = vaa + again * ua * a, vyy + again * uy * y
         for k, moment in enumerate((s, sa, sy, say, saa, syy, saaa, syyy, v, va, vy, vaa, vyy)):
             sums[k, at] += moment
-
-        for first in range(-(offset % run), n_rows, run) if run else range(0, 0, 1):
-            steps = np.float32(0)
-            for row in range(np.uint64(max(first, 0) + 1), np.uint64(min(first + run, n_rows))):
-                before = row - np.uint64(1)
-                both = (words[row] - words[before]) * (outcomes[row] - outcomes[before])
-                steps += context[row] * context[before] * both
-            sums[13, at] += steps
-            sums[14, at] += steps * steps
 
 
 def correlation(m: Moments) -> np.ndarray:
@@ -135,11 +97,6 @@ def log_p_value(m: Moments, inflation: np.ndarray | float = 1.0) -> np.ndarray:
     both = np.minimum(p * q + tie * np.sqrt(p * (1 - p) * q * (1 - q)), np.minimum(p, q))
     table = rows * np.maximum([both, p - both, q - both, 1 - p - q + both], 0)
     return np.where(tie > 1e-6, log_fisher(*table), 0.0)
-
-
-def log_p_of_steps(m: Moments) -> np.ndarray:
-    """Bound the chance that both would rise and fall together so often (Hoeffding 1963)."""
-    return -ratio(np.maximum(m.steps, 0) ** 2, 2 * m.squared_runs, 0.0)
 
 
 def _variance(rows: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -115,8 +115,7 @@ def worth_request(counter: Counter) -> Request:
         counter.rows,
         len(encoding.units),
     )
-    request = signals.request()
-    return Request(request.job, lambda flat: _worth(request.read(flat), followed, encoding))
+    return Request(signals.measure, lambda sums: _worth(sums, followed, encoding))
 
 
 def _signals(encoding: Encoding, name: str) -> list[Signal]:

@@ -27,11 +27,11 @@ class Account:
     @property
     def count_for(self) -> int:
         """The rule's hits. A row counts as far as it meets the rule, as in its confidence."""
-        return round(self.rule.measure("hits")[0])
+        return self.rule.whole_rows(0)[0]
 
     @property
     def count_against(self) -> int:
-        return round(self.rule.measure("covered")[0]) - self.count_for
+        return self.rule.whole_rows(0)[1] - self.count_for
 
     @property
     def count_unknown(self) -> int:

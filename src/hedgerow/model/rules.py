@@ -55,8 +55,12 @@ class Outline(NamedTuple):
     """The rows in which the conclusion is known."""
     cases: np.ndarray
     """How many of those have it."""
+    explained: np.ndarray
+    """The share of the variance of its conclusion that it and the earlier rules account for."""
     columns: dict[str, float]
     """Each column's share of all that the rules explain, the largest first."""
+    of_values: bool
+    """Whether the rules were picked for how high or low one number is, and not for its words."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -151,6 +155,12 @@ class RuleSet:
         """Return one rule's conditions, and then its conclusion."""
         items = (*self.conditions[rule], self.conclusions[rule])
         return [self.labels[item] for item in items if item != NO_ITEM]
+
+    def whole_rows(self, rule: int) -> tuple[int, int]:
+        """Return a rule's hits and the rows that it covers, rounded to give its confidence."""
+        both, conditions = self.counts.both[rule], self.counts.conditions[rule]
+        covered = round(conditions)
+        return (round(covered * min(both / conditions, 1)) if covered else 0), covered
 
     def ranked(self) -> Self:
         """Order by leverage to five decimals and then by id, so rounding cannot reorder ties."""

@@ -28,6 +28,9 @@ def one_of(column: str, words: Partition, places: Sequence[int], negated: bool) 
     """Return a set of categories or, if `negated`, all the others."""
     if len(places) == 1 and not negated:
         return span(column, words, places[0], places[0])
+    places = (
+        places if words.ordered or words.is_cycle else sorted(places, key=words.names.__getitem__)
+    )
     *others, last = names = [words.names[at] for at in places]
     if not negated:
         name = f"{', '.join(others)} or {last}"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from math import isnan
 
+import numpy as np
+
 from hedgerow.model.conditions import Condition
 from hedgerow.model.phrases import counted, listed, percent, rounded
 from hedgerow.model.rules import RuleSet
@@ -23,19 +25,18 @@ def sentence(rules: RuleSet, at: int) -> str:
 
 def figures(rules: RuleSet, at: int) -> str:
     """Say how many rows a rule covers, how many bear it out, and what is usual."""
-    covered, hits, sure, usual = (
-        rules.measure(name)[at] for name in ("covered", "hits", "confidence", "base_rate")
-    )
+    sure, usual = (rules.measure(name)[at] for name in ("confidence", "base_rate"))
+    hits, covered = rules.whole_rows(at)
     if isnan(sure):
         return "no row meets the conditions"
     rate = f"{_with_interval(rules, at, sure)}, usually {percent(usual)}"
-    group, conclusion = counted(round(covered), _noun(rules)), rules.parts_of(at)[-1]
+    group, conclusion = counted(covered, _noun(rules)), rules.parts_of(at)[-1]
     if rules.evidence and _has_mean(rules, conclusion) and not isnan(rules.evidence.mean[at]):
         means = rules.evidence.mean[at], rules.evidence.usual_mean[at]
         here, overall = (rounded(mean, means[0] - means[1]) for mean in means)
         averages = f"{group} average {here}, against {overall} overall"
-        return f"{averages}; {round(hits):,} are {conclusion.term}: {rate}"
-    return f"{round(hits):,} of {group}: {rate}{_addition(rules, at)}"
+        return f"{averages}; {hits:,} are {conclusion.term}: {rate}{_addition(rules, at)}"
+    return f"{hits:,} of {group}: {rate}{_addition(rules, at)}"
 
 
 def _with_interval(rules: RuleSet, at: int, sure: float) -> str:
@@ -57,33 +58,43 @@ def remarks(rules: RuleSet, at: int) -> Iterator[str]:
 
 def summary(rules: RuleSet) -> list[str]:
     """Return what stands above a list about a target."""
-    return list(filter(None, [_headline(rules), _what_matters(rules)]))
+    return list(filter(None, [*_headline(rules), _what_matters(rules)]))
 
 
-def _headline(rules: RuleSet) -> str | None:
+def _headline(rules: RuleSet) -> list[str]:
     """Say what the first rules about a target come to together."""
     if rules.outline is None or rules.evidence is None:
-        return None
-    flagged, caught, rows, cases, _ = rules.outline
+        return []
+    flagged, caught, rows, cases, explained, *_ = rules.outline
     conclusion, noun = rules.parts_of(0)[-1], _noun(rules)
     own = [at for at in range(len(rules)) if rules.conclusions[at] == rules.conclusions[0]]
     own = own[:HEADLINE_RULES]
-    numbers = [str(at + 1) for at in own]
-    if len(own) == 1:
-        subject = "Rule 1 flags {} and catches"
-    elif own[-1] == len(own) - 1 and len(own) > 2:
-        subject = f"Rules 1 to {numbers[-1]} flag {{}} and catch"
-    else:
-        subject = f"Rules {', '.join(numbers[:-1])} and {numbers[-1]} flag {{}} and catch"
+    subject = _numbered(own) + (" flags {} and catches" if len(own) == 1 else " flag {} and catch")
     group = f"{counted(round(flagged[own[-1]]), noun)} ({percent(flagged[own[-1]] / rows[0])})"
     usual = f"{percent(cases[0] / rows[0])} of {counted(round(rows[0]), noun)}"
     mean = rules.evidence.usual_mean[0]
-    has_mean = _has_mean(rules, conclusion) and not isnan(mean)
-    average = f"{conclusion.column} averages {rounded(mean, 0)}. " if has_mean else ""
-    return (
-        f"{average}In {usual}, {with_cut_off(conclusion, rules.words)}. "
+    catch = (
+        f"In {usual}, {with_cut_off(conclusion, rules.words)}. "
         f"{subject.format(group)} {percent(caught[own[-1]] / cases[0])} of them."
     )
+    if not rules.outline.of_values:
+        return [catch]
+    first = list(range(min(len(rules), HEADLINE_RULES)))
+    verb = "explains" if len(first) == 1 else "explain"
+    average = f"{conclusion.column} averages {rounded(mean, 0)}"
+    return [
+        f"{average}. {_numbered(first)} {verb} {explained[first[-1]]:.0%} of its variance.",
+        catch,
+    ]
+
+
+def _numbered(places: list[int]) -> str:
+    *others, last = (str(at + 1) for at in places)
+    if not others:
+        return f"Rule {last}"
+    if len(places) > 2 and places[-1] == len(places) - 1:
+        return f"Rules 1 to {last}"
+    return f"Rules {', '.join(others)} and {last}"
 
 
 def _what_matters(rules: RuleSet) -> str | None:
@@ -98,6 +109,9 @@ def _what_matters(rules: RuleSet) -> str | None:
 
 def _addition(rules: RuleSet, at: int) -> str:
     """Say what a rule adds to the earlier ones with its conclusion."""
+    if rules.outline and rules.outline.of_values and at:
+        more = np.diff(rules.outline.explained)[at - 1]
+        return f"; explains {percent(more) if more >= 0.001 else 'little'} more"
     earlier = [other for other in range(at) if rules.conclusions[other] == rules.conclusions[at]]
     if rules.outline is None or not earlier:
         return ""

@@ -22,7 +22,7 @@ from hedgerow.model.rules import RuleSet
 from hedgerow.model.spans import cut_off
 from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Term, Vocabulary
-from hedgerow.run.names import Lexicon, parse_rule
+from hedgerow.run.names import Lexicon, concluded_column, parse_rule
 from hedgerow.run.run import Run
 
 COVERED = 0.5
@@ -72,8 +72,16 @@ def _understood(run: Run, rule: Any) -> tuple[Vocabulary, list[Condition], list[
         return [part for part, _ in clauses], fits
 
     words, given = run.words, run.options.words.columns
-    parts, fits = read(words)
-    if not fits and not run.targets and not words.baskets:
+    may_retune = not run.targets and not words.baskets
+    try:
+        parts, fits = read(words)
+    except HedgerowError:  # the finer words of a targeted search have more names
+        target = concluded_column(rule, words.columns) if may_retune else None
+        if target is None:
+            raise
+        words, may_retune = run.tuned_for(target), False
+        parts, fits = read(words)
+    if not fits and may_retune:
         retuned = run.tuned_for(parts[-1].column)
         with suppress(HedgerowError):
             if read(retuned)[1]:

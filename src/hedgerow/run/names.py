@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from hedgerow.errors import HedgerowError, unknown
@@ -106,13 +107,21 @@ def parse_rule(rule: Any, lexicon: Lexicon) -> list[Clause]:
     return parts
 
 
+def concluded_column(rule: Any, columns: Collection[str]) -> str | None:
+    """Return the column that a typed rule concludes, whether or not its words can be read."""
+    for _, right in _cuts(_THEN, str(rule)):
+        with suppress(HedgerowError):
+            return column_and_word(right, columns)[0]
+    return None
+
+
 def _parse_text(text: str, lexicon: Lexicon) -> list[Clause]:
     failure = HedgerowError(
         f"Cannot read the rule {text!r}. Write it like "
         '"age is high and children > 2 => income is low".'
     )
     for left, right in _cuts(_THEN, text):
-        for conditions in dict.fromkeys([_OPENING.sub("", left), left]):
+        for conditions in dict.fromkeys([left, _OPENING.sub("", left)]):
             try:
                 return [*_conditions(conditions, lexicon), _part(right, lexicon)]
             except HedgerowError as error:

@@ -63,7 +63,7 @@ class Run:
             ) as source,
             hired(options.resources) as workers,
         ):
-            spellings = [*precedent.names, *options.words.columns]
+            spellings = [*precedent.names, *options.words.columns, *options.words.left_out]
             yield cls(source, workers, options, only, spellings, spans)
 
     def __init__(

@@ -13,7 +13,8 @@ MOST_UNITS = 4
 LEAST_UNITS = 10
 """A column of fewer values is an attribute of rows, such as their shop, whatever it is called."""
 LEAST_CODES = 20
-"""So many categories that all hold digits, such as C0017, are ids."""
+"""So many categories that differ only in a number, as C0017 does, are ids. Grades such as B2 and
+C4 are not."""
 
 _ONE_OF_MANY = re.compile(
     r"(customer|client|user|member|account|person|patient|subject|participant|respondent|student"
@@ -41,4 +42,5 @@ def likely_units(survey: Survey, left_out: Collection[str], unread: Collection[s
 def _holds_codes(column: Summary | Tally) -> bool:
     if not isinstance(column, Tally) or column.distinct < LEAST_CODES:
         return False
-    return all(re.search(r"\d", key) for key in column.counts)
+    stems = {re.sub(r"[\da-f-]{8,}|\d+", "0", key) for key in column.counts}
+    return len(stems) == 1

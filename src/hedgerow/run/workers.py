@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from threading import Lock
 from typing import Any
+
+from threadpoolctl import ThreadpoolController
 
 from hedgerow.errors import HedgerowError
 from hedgerow.progress import track
@@ -51,6 +54,32 @@ class Workers:
             yield waiting.popleft().result()
 
 
+class _OneBlasThread:
+    """Keeps NumPy's own threads from competing with the workers, until the last run has ended."""
+
+    def __init__(self) -> None:
+        self._lock, self._runs = Lock(), 0
+
+    @cached_property
+    def _pools(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._runs:
+                self._limit = self._pools.limit(limits=1, user_api="blas")
+            self._runs += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._runs -= 1
+            if not self._runs:
+                self._limit.restore_original_limits()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
+
+
 @contextmanager
 def hired(resources: Resources) -> Iterator[Workers]:
     """Give workers for one run. On the way out, tasks that have not started are dropped."""
@@ -61,7 +90,8 @@ def hired(resources: Resources) -> Iterator[Workers]:
     count = resources.thread_count
     executor = ThreadPoolExecutor(count)
     try:
-        yield Workers(executor, count)
+        with _ONE_BLAS_THREAD:
+            yield Workers(executor, count)
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
 

@@ -9,7 +9,7 @@ import polars as pl
 from hedgerow.tables.parts import quoted
 
 # Enough cells to show every spelling in use, and a day past the 12th if there are such days.
-_JUDGED_CELLS = 20_000
+_JUDGED_CELLS = 5_000
 # A column has a part if this share of its cells give it. Lap times such as 45:30 give no hour.
 _READABLE_SHARE = 0.8
 # Spreadsheets write midnight as a bare date. Of readings every six hours, one in four is bare.
@@ -98,7 +98,7 @@ def _judged(text: pl.Series, time_pattern: str) -> tuple[Clock | None, int]:
     """Return the clock under one pattern for times, and how many cells it can read."""
     dates, times = _split(text.alias(""), time_pattern)
     patterns, doubtful = _date_patterns(dates.unique())
-    days, hours = _by_distinct(partial(_days, patterns), dates), _hours(times)["hour"]
+    days, hours = _by_distinct(partial(_days, patterns), dates), _by_distinct(_hours, times)["hour"]
     dated = days["month"].is_not_null()
     parts = []
     if (hours > 0).any() and hours.count() >= _READABLE_SHARE * times.count():
@@ -125,7 +125,10 @@ def _date_patterns(dates: pl.Series) -> tuple[tuple[str, ...], str | None]:
     """Return the reading of each spelling in use, and a date whose reading is in doubt, if any."""
     patterns, doubtful = [], []
     for rivals in _SPELLINGS:
-        first, last = _days(rivals[:1], dates)["month"], _days(rivals[-1:], dates)["month"]
+        if not dates.str.contains(_whole(rivals[0])).any():
+            continue
+        first = _days(rivals[:1], dates)["month"]
+        last = _days(rivals[1:], dates)["month"] if rivals[1:] else first
         if not (first.count() or last.count()):
             continue
         patterns.append(rivals[0] if first.count() >= last.count() else rivals[-1])
@@ -134,7 +137,13 @@ def _date_patterns(dates: pl.Series) -> tuple[tuple[str, ...], str | None]:
         only_last = (last.is_not_null() & first.is_null()).any()
         if only_first == only_last:
             doubtful += dates.filter(first != last).to_list()
+        if first.count() == dates.count():
+            break
     return tuple(patterns), min(doubtful, default=None)
+
+
+def _whole(pattern: str) -> str:
+    return rf"^{pattern},?(?: at)? *$"
 
 
 def _split(text: pl.Series, time_pattern: str) -> tuple[pl.Series, pl.Series]:
@@ -150,7 +159,7 @@ def _days(patterns: tuple[str, ...], dates: pl.Series) -> pl.DataFrame:
     unread = pl.Series(dtype=pl.Int8).extend_constant(None, len(dates))
     weekdays, months = unread, unread
     for pattern in patterns:
-        fields = dates.str.extract_groups(rf"^{pattern},?(?: at)? *$").struct.unnest()
+        fields = dates.str.extract_groups(_whole(pattern)).struct.unnest()
         # A leap year stands in for a missing one, so that 29 February is a date.
         year = pl.col("year").str.replace(r"^\d\d$", "20$0") if "year" in fields else pl.lit("2000")
         day = pl.col("day") if "day" in fields else pl.lit("1")
@@ -166,7 +175,7 @@ def _days(patterns: tuple[str, ...], dates: pl.Series) -> pl.DataFrame:
 def _not_after_2068(dates: pl.Series, years: pl.Series) -> pl.Series:
     """Take the years 69 to 99 for those of the last century, as POSIX does."""
     earlier = years.str.contains(r"^(?:69|[7-9]\d)$").fill_null(False)
-    return dates.dt.offset_by("-100y").zip_with(earlier, dates)
+    return dates.dt.offset_by("-100y").zip_with(earlier, dates) if earlier.any() else dates
 
 
 def _hours(times: pl.Series) -> pl.DataFrame:
