@@ -12,10 +12,12 @@ __all__ = [
     "Explanation",
     "HedgerowError",
     "Itemsets",
+    "Model",
     "Rules",
     "Tracker",
     "Words",
     "explain",
+    "fit",
     "itemsets",
     "learn",
     "mine",
@@ -24,9 +26,10 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from hedgerow.api.calls import explain, itemsets, learn, mine, mine_degrees, read_table
+    from hedgerow.api.calls import explain, fit, itemsets, learn, mine, mine_degrees, read_table
     from hedgerow.api.changes import Changes
     from hedgerow.api.itemsets import Itemsets
+    from hedgerow.api.model import Model
     from hedgerow.api.rules import Explanation, Rules
     from hedgerow.api.tracker import Tracker
     from hedgerow.api.words import Words

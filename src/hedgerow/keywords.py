@@ -96,16 +96,32 @@ class ScoringKeywords(WeightKeywords, TableKeywords, total=False):
     """How to measure given rules on a table."""
 
 
+class ScopeKeywords(TypedDict, total=False):
+    """Which columns take part."""
+
+    include: Annotated[Names | None, Help("COLS", "Use only these columns.")]
+    exclude: Annotated[Names | None, Help("COLS", "Leave these columns out.")]
+    seed: Annotated[int | None, Help("N", "The random seed (default 0).")]
+
+
+class ModelKeywords(TypedDict, total=False):
+    """Which model is wanted."""
+
+    target: Annotated[str, Help("COL", 'The column to predict, or "COL is CLASS" for one class.')]
+    top: Annotated[int | None, Help("N", "Most rules, from 1 to 100 (default 20).")]
+
+
+class FittingKeywords(ModelKeywords, ScopeKeywords, ScoringKeywords, total=False):
+    """How to read a table and fit a model."""
+
+
 class WordKeywords(TypedDict, total=False):
-    """Which columns get words, and how."""
+    """How columns get words."""
 
     target: Annotated[Names | None, Help("COL", 'A column, or "COL is WORD", that rules conclude.')]
     words: Annotated[GivenWords | None, Help("FILE", "Use these words; other columns are learned.")]
     method: Annotated[Method | None, Help("M", "How to learn words (default tuned).")]
     terms: Annotated[int | None, Help("K", "Most words a column, from 2 to 25 (default 4).")]
-    include: Annotated[Names | None, Help("COLS", "Use only these columns.")]
-    exclude: Annotated[Names | None, Help("COLS", "Leave these columns out.")]
-    seed: Annotated[int | None, Help("N", "The random seed (default 0).")]
 
 
 class PaperKeywords(TypedDict, total=False):
@@ -124,7 +140,7 @@ class PaperKeywords(TypedDict, total=False):
     ]
 
 
-class LearningKeywords(WordKeywords, ScoringKeywords, PaperKeywords, total=False):
+class LearningKeywords(WordKeywords, ScopeKeywords, ScoringKeywords, PaperKeywords, total=False):
     """How to read a table and learn its words."""
 
 
@@ -168,7 +184,7 @@ class Keyword(NamedTuple):
     @property
     def kinds(self) -> tuple[Any, ...]:
         """The types that its value may have."""
-        return tuple(kind for kind in get_args(self.type) if kind is not type(None))
+        return tuple(kind for kind in get_args(self.type) or [self.type] if kind is not type(None))
 
     @property
     def description(self) -> str:

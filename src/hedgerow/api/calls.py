@@ -8,18 +8,20 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from hedgerow.api.itemsets import Itemsets
+from hedgerow.api.model import Model
 from hedgerow.api.rules import ROWS, Explanation, Rules, explanation_of
 from hedgerow.api.signatures import spelt_out
 from hedgerow.api.words import Words
 from hedgerow.keywords import (
     ExplainingKeywords,
+    FittingKeywords,
     LearningKeywords,
     MiningKeywords,
     ReadingKeywords,
     TNorm,
 )
 from hedgerow.process import check_fork
-from hedgerow.run import searching
+from hedgerow.run import fitting, searching
 from hedgerow.run.checks import whole
 from hedgerow.run.options import Options
 from hedgerow.run.run import Run
@@ -73,6 +75,22 @@ def mine(table: object, **options: Unpack[MiningKeywords]) -> Rules:
     """
     with Run.open(table, Options.of(options), spans=not options.get("all_rules")) as run:
         return Rules(searching.mine(run), run.files)
+
+
+@spelt_out
+def fit(table: object, **options: Unpack[FittingKeywords]) -> Model:
+    """Fit a model of at most 20 weighted rules that predicts the `target`: a number or a class.
+
+    A prediction is a base, plus each rule's weight times the row's degree in it, so anyone can
+    check it by hand. The words are tuned for the model, and it stops when no rule adds enough.
+    `table` is anything that `read_table` takes.
+
+    >>> model = fit({"size": [0, 5, 10] * 30, "price": [100, 200, 300] * 30}, target="price")
+    >>> len(model), model.apply({"size": [2.5]})["prediction"].round().to_list()
+    (1, [150.0])
+    """
+    with Run.open(table, fitting.for_a_model(Options.of(options))) as run:
+        return Model(fitting.fit(run), run.files)
 
 
 @spelt_out

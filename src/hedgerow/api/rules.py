@@ -12,6 +12,7 @@ import polars as pl
 from hedgerow.api import filters
 from hedgerow.api.filters import Bounds, Measure
 from hedgerow.api.result import Result, as_pandas
+from hedgerow.api.scoring import Scorer
 from hedgerow.api.signatures import spelt_out
 from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError, unknown
@@ -21,12 +22,14 @@ from hedgerow.model.phrases import counted
 from hedgerow.model.rules import RuleSet
 from hedgerow.model.words import Vocabulary
 from hedgerow.report import text
-from hedgerow.run import explaining
+from hedgerow.run import applying, explaining, sql
 from hedgerow.run.checks import choice, texts, whole
+from hedgerow.run.new_rows import NewRows, Premises
 from hedgerow.run.options import Options, recorded_keywords
 from hedgerow.run.run import Run
 from hedgerow.storage import exports
 from hedgerow.storage.files import PathLike, destination
+from hedgerow.storage.results_file import read_result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,11 +39,18 @@ ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rules(Result):
+class Rules(Scorer):
     """Rules with their measures. Slice them like a list; iterating gives each one's record."""
 
     rule_set: RuleSet
     inputs: tuple[Path, ...] = ()
+
+    @classmethod
+    def load(cls, source: PathLike | Mapping[str, Any]) -> "Rules":
+        """Take rules from the .json file that `save` wrote, or from their dict."""
+        if not isinstance(found := read_result(source), RuleSet):
+            raise HedgerowError("That holds a model, and no mined rules. Use `Model.load`.")
+        return cls(found)
 
     def __len__(self) -> int:
         return len(self.rule_set)
@@ -176,9 +186,24 @@ class Rules(Result):
         """Return the rules, their words and their settings, as they stand in a JSON file."""
         return self.rule_set.to_dict()
 
+    def to_sql(self, table: sql.TableName, *, keep: Names = ()) -> str:
+        """Return a SELECT that gives the columns of `degrees` in SQLite, DuckDB or PostgreSQL.
+
+        `table` is its name, or the names of its schema and itself.
+        """
+        return sql.rules_query(self.rule_set, self._options({}).reading, table, texts(keep))
+
+    def where(self) -> list[str]:
+        """Return a crisp SQL test for each rule: that every condition is at least half true."""
+        return sql.crisp_tests(self.rule_set, self._options({}).reading)
+
     def save(self, path: PathLike) -> None:
-        """Write a .csv, .json, .parquet or .xlsx file."""
-        exports.write_rules(self.rule_set, self._destination(path, exports.RULE_SUFFIXES))
+        """Write a .csv, .json, .parquet, .sql or .xlsx file. `load` reads the .json one."""
+        target = self._destination(path, exports.RULE_SUFFIXES)
+        if target.suffix.lower() == ".sql":
+            self._write_sql(target)
+        else:
+            exports.write_rules(self.rule_set, target)
 
     def plot(self, kind: Literal["scatter", "network"] = "scatter", *, ax: Any = None) -> "Figure":
         """Draw the rules as a "scatter" of their measures, or a "network" of their columns."""
@@ -211,11 +236,21 @@ class Rules(Result):
     def lines(self, most: int | None = None) -> Iterator[str]:
         return text.rule_lines(self.rule_set, most)
 
+    @property
+    def _premises(self) -> Premises:
+        return applying.premises_of(self.rule_set)
+
+    @property
+    def _rule_names(self) -> Sequence[str]:
+        return self.ids
+
+    def _applied(self, rows: NewRows) -> Iterator[pl.DataFrame]:
+        return applying.strongest_rules(rows, self.rule_set)
+
     def _take(self, rules: np.ndarray) -> "Rules":
         return Rules(self.rule_set.take(rules), self.inputs)
 
     def _options(self, keywords: Mapping[str, Any]) -> Options:
-        """Return the options of the run that mined the rules, but for some keywords."""
         if self.rule_set.words is None:
             raise HedgerowError(
                 "These rules were mined from degrees, and have no words to score by."

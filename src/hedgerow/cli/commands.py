@@ -33,7 +33,7 @@ def hedgerow() -> None:
 
 @hedgerow.command()
 @options.tables
-@option("--out", metavar="FILE", help="Write the rules: .csv, .json, .parquet or .xlsx.")
+@option("--out", metavar="FILE", help="Write the rules: .csv, .json, .parquet, .sql or .xlsx.")
 @options.report
 @options_for(keywords.MiningKeywords)
 def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: Any) -> None:
@@ -50,6 +50,51 @@ def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: 
     is_long = given["all_rules"] and (out or report)
     show(rules.lines(SHOWN_BESIDE_A_FILE if is_long else None))
     notify(*rules.notices)
+
+
+@hedgerow.command()
+@options.tables
+@option("--out", metavar="FILE", help="Write the model: .json or .sql.")
+@options.report
+@options_for(keywords.FittingKeywords)
+def fit(tables: tuple[str, ...], out: str | None, report: str | None, **given: Any) -> None:
+    """Fit a model of a few weighted rules that predicts a column."""
+    _check_outputs(list(tables), (out, [".json", ".sql"]), (report, [".html"]))
+    with watching():
+        model = library.fit(_source(tables), **stated(given))
+    if out:
+        model.save(out)
+    if report:
+        model.report(report)
+    show(model.lines())
+    notify(*model.notices)
+
+
+@hedgerow.command()
+@click.argument("saved", metavar="RULES_OR_MODEL.json")
+@options.tables
+@option("--keep", multiple=True, metavar="COLS", help="Columns to hand on, such as an id.")
+@option("--out", metavar="FILE", help="Write a .csv or .parquet file, and print no rows.")
+@options_for(keywords.TableKeywords)
+def apply(
+    saved: str, tables: tuple[str, ...], keep: tuple[str, ...], out: str | None, **given: Any
+) -> None:
+    """Score new rows with saved rules or a saved model, and print them as CSV."""
+    from hedgerow.model.predictor import Predictor
+    from hedgerow.storage.exports import TABLE_SUFFIXES, as_csv
+    from hedgerow.storage.results_file import read_result
+
+    _check_outputs([saved, *tables], (out, TABLE_SUFFIXES))
+    found = read_result(saved)
+    scorer = library.Model(found) if isinstance(found, Predictor) else library.Rules(found)
+    notices: list[str] = []
+    with watching():
+        if out:
+            notices = scorer.apply_to_file(_source(tables), out, keep=keep, **stated(given))
+        else:
+            pieces = as_csv(scorer.stream(_source(tables), keep, notices, **stated(given)))
+            show(line for piece in pieces for line in piece.removesuffix("\n").split("\n"))
+    notify(*notices)
 
 
 @hedgerow.command()

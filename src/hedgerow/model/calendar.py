@@ -27,6 +27,12 @@ def calendar_name(part: str, column: str) -> str:
     return f"{part} of {column}"
 
 
+def calendar_source(name: str) -> tuple[str, str | None]:
+    """Return the column of dates and the part that a name stands for, or else the name and None."""
+    part, mark, column = name.partition(" of ")
+    return (column, part) if mark and part in VALUES else (name, None)
+
+
 def calendar_words(part: str, values: list[str] | None = None) -> Partition:
     """Return a word for each value of a part of the calendar."""
     values = values or VALUES[part]

@@ -4,7 +4,7 @@ A new kind of condition is a subclass here, with its degrees, its SQL, its defin
 and the conditions that it contains.
 """
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any
@@ -41,6 +41,10 @@ class Condition:
 
     def sql(self, cell: str) -> str:
         """Return an expression for the degree of the SQL expression `cell`, NULL if unknown."""
+        raise self._undefined()
+
+    def test_sql(self, cell: str) -> str:
+        """Return a plain SQL test for a degree of a half or more."""
         raise self._undefined()
 
     def contains(self, other: "Condition") -> bool:
@@ -84,6 +88,13 @@ class Between(Condition):
             cases.append(f"WHEN {x} > {c!r} THEN ({d!r} - {x}) / {d - c!r}")
         return f"CASE {' '.join(cases)} ELSE 1.0 END"
 
+    def test_sql(self, cell: str) -> str:
+        a, b, c, d = self.points
+        limits = {">=": a if a == b else float(f"{a / 2 + b / 2:.15g}")}
+        limits["<="] = d if c == d else float(f"{c / 2 + d / 2:.15g}")
+        tests = [f"{cell} {sign} {limit!r}" for sign, limit in limits.items() if isfinite(limit)]
+        return " AND ".join(tests) or f"{cell} IS NOT NULL"
+
     def contains(self, other: Condition) -> bool:
         if not isinstance(other, Between) or other.column != self.column:
             return False
@@ -113,15 +124,20 @@ class Among(Condition):
         return np.where(np.isnan(codes), np.nan, (codes >= 0) != self.negated)
 
     def sql(self, cell: str) -> str:
-        text = f"TRIM(CAST({cell} AS TEXT))"
-        test = f"{text} IN ({_literals(list(self._codes))})"
+        return (
+            f"CASE WHEN {cell} IS NULL THEN NULL WHEN {self.test_sql(cell)} THEN 1.0 ELSE 0.0 END"
+        )
+
+    def test_sql(self, cell: str) -> str:
+        text, keys = f"TRIM(CAST({cell} AS TEXT))", list(self._codes)
+        keys += [f"{key}.0" for key in keys if re.fullmatch(r"-?\d+", key)]  # if stored as a float
         if not self.cased:
-            test = f"LOWER({text}) IN ({_literals(list(self._codes))})"
+            text = f"LOWER({text})"
             # SQLite lowers only ASCII letters.
-            if accented := [v for v in map(str, self.values) if not v.isascii()]:
-                test += f" OR {text} IN ({_literals(accented)})"
-        inside, outside = (0.0, 1.0) if self.negated else (1.0, 0.0)
-        return f"CASE WHEN {cell} IS NULL THEN NULL WHEN {test} THEN {inside} ELSE {outside} END"
+            spellings = (own for key in keys for own in (key.upper(), key.title()))
+            keys += [own.encode().lower().decode() for own in (*map(str, self.values), *spellings)]
+        listed = ", ".join(map(sql_literal, dict.fromkeys(keys)))
+        return f"{text} {'NOT IN' if self.negated else 'IN'} ({listed})"
 
     def contains(self, other: Condition) -> bool:
         if not isinstance(other, Among) or other.column != self.column:
@@ -151,6 +167,9 @@ class Missing(Condition):
     def sql(self, cell: str) -> str:
         return f"CASE WHEN {cell} IS NULL THEN 1.0 ELSE 0.0 END"
 
+    def test_sql(self, cell: str) -> str:
+        return f"{cell} IS NULL"
+
     def _definition(self) -> dict[str, Any]:
         return {"missing": True}
 
@@ -172,5 +191,7 @@ def _of_term(column: str, term: Term, cased: bool) -> Condition:
     return Among(column, term.name, (term.value,), cased=cased)
 
 
-def _literals(texts: Sequence[str]) -> str:
-    return ", ".join("'" + text.replace("'", "''") + "'" for text in texts)
+def sql_literal(value: object) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    return str(value).upper()

@@ -6,7 +6,7 @@ from math import inf, isfinite
 
 from hedgerow.model.conditions import Among, Between, Condition, word_condition, word_conditions
 from hedgerow.model.phrases import number
-from hedgerow.model.words import Partition, Term, Vocabulary
+from hedgerow.model.words import Partition, Points, Term, Vocabulary
 
 
 def span(column: str, words: Partition, first: int, last: int) -> Condition:
@@ -80,13 +80,7 @@ def cut_off(condition: Condition, words: Vocabulary | None) -> str:
     """Say where a condition on numbers is half true, unless its name already says so."""
     if not isinstance(condition, Between) or re.search(r"\d|zero|^present$", condition.term):
         return ""
-    a, b, c, d = condition.points
-    if words and (own := words.columns.get(condition.column)) and own.scale:
-        # Beyond the scale's ends lie only special codes, which are no amounts.
-        if own.scale[0] > 0 and b == own.points[own.scale[0], 1]:
-            a = b = -inf
-        if own.scale[-1] < len(own.terms) - 1 and c == own.points[own.scale[-1], 2]:
-            c = d = inf
+    a, b, c, d = _within_scale(condition, words)
     (low, sharp_below), (high, sharp_above) = _edge(a, b), _edge(d, c)
     if isfinite(low) and isfinite(high):
         about = "" if sharp_below and sharp_above else "about "
@@ -96,6 +90,26 @@ def cut_off(condition: Condition, words: Vocabulary | None) -> str:
     if isfinite(high):
         return f"{number(high)} or less" if sharp_above else f"under about {number(high)}"
     return ""
+
+
+def _within_scale(condition: Between, words: Vocabulary | None) -> Points:
+    """Leave an end open if only special codes, which are no amounts, lie beyond it."""
+    a, b, c, d = condition.points
+    if words and (own := words.columns.get(condition.column)) and own.scale:
+        if own.scale[0] > 0 and b == own.points[own.scale[0], 1]:
+            a = b = -inf
+        if own.scale[-1] < len(own.terms) - 1 and c == own.points[own.scale[-1], 2]:
+            c = d = inf
+    return a, b, c, d
+
+
+def slopes(condition: Condition, words: Vocabulary | None) -> str:
+    """Say where a condition's degree rises and falls, so that anyone can work it out."""
+    where = cut_off(condition, words)
+    if "about" not in where:
+        return where
+    assert isinstance(condition, Between)
+    return Term(condition.term, _within_scale(condition, words)).meaning()
 
 
 def _edge(foot: float, shoulder: float) -> tuple[float, bool]:
@@ -109,6 +123,12 @@ def with_cut_off(condition: Condition, words: Vocabulary | None) -> str:
     """Write a condition so that it stands alone: "age is high (over about 64)"."""
     where = cut_off(condition, words)
     return f"{condition} ({where})" if where else str(condition)
+
+
+def with_slopes(conditions: Sequence[Condition], words: Vocabulary | None) -> str:
+    """Write a model's rule: "age is high (from 60, fully at 68) and plan is basic"."""
+    each = ((part, slopes(part, words)) for part in conditions)
+    return " and ".join(f"{part} ({where})" if where else str(part) for part, where in each)
 
 
 def meaning(condition: Condition, words: Vocabulary | None) -> str:

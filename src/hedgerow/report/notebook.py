@@ -2,6 +2,7 @@
 
 from hedgerow.model.changes import ChangeSet
 from hedgerow.model.explanation import Account
+from hedgerow.model.predictor import Predictor
 from hedgerow.model.rules import RuleSet
 from hedgerow.model.words import Vocabulary
 from hedgerow.report.content import cards, findings_of
@@ -19,6 +20,10 @@ def words_html(words: Vocabulary) -> str:
 def rules_html(rules: RuleSet) -> str:
     shown, leads = (findings_of(own, MOST_RULES) for own in (rules, rules.worded_leads()))
     return render("notebook/rules.html", rules=rules, shown=shown, leads=leads)
+
+
+def model_html(model: Predictor) -> str:
+    return render("notebook/model.html", model=model)
 
 
 def changes_html(changes: ChangeSet) -> str:

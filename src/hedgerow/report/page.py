@@ -8,6 +8,7 @@ from hedgerow import __version__
 from hedgerow.model.changes import ChangeSet
 from hedgerow.model.explanation import Account
 from hedgerow.model.phrases import listed
+from hedgerow.model.predictor import Predictor
 from hedgerow.model.rules import RuleSet
 from hedgerow.plots.charts import before_and_after, changed_columns
 from hedgerow.report import content
@@ -53,6 +54,12 @@ def write_changes_page(changes: ChangeSet, path: Path, title: str) -> None:
         changed=changed_cards(changes, MOST_CARDS),
         cards=content.cards(changes.after, list(changes.after.columns)[:MOST_CARDS]),
     )
+
+
+def write_model_page(model: Predictor, path: Path, title: str) -> None:
+    """Write the rules with their weights, the score and the words."""
+    cards = content.cards(model.words, list(model.words.columns)[:MOST_CARDS])
+    _write(path, "model.html", title=title, model=model, cards=cards)
 
 
 def changed_cards(changes: ChangeSet, most: int) -> dict[str, content.Card]:

@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hedgerow.model import phrases
-from hedgerow.model.spans import cut_off, meaning
+from hedgerow.model.spans import cut_off, meaning, slopes
 from hedgerow.plots.charts import LINE
-from hedgerow.report import findings
+from hedgerow.report import findings, model_text
 
 
 def render(template: str, **content: Any) -> str:
@@ -37,6 +37,8 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         LINE=LINE,
+        slopes=slopes,
+        model_text=model_text,
         cut_off=cut_off,
         meaning=meaning,
         LEADS=findings.LEADS,

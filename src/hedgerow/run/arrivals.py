@@ -135,7 +135,9 @@ class _Tracer:
 
     def of(self, stretches: list[Stretch]) -> list[Trace]:
         job = partial(_trace, self.sought)
-        return list(self.table.each(job, "Looking for known rows", self.columns, stretches))
+        return list(
+            self.table.each(job, "Looking for known rows", self.columns, stretches=stretches)
+        )
 
     def of_parts(self, parts: list[list[Stretch]]) -> list[list[Trace]]:
         traces = iter(self.of([stretch for part in parts for stretch in part]))

@@ -49,7 +49,11 @@ class BasketTable:
         return Counter(self.workers.scan(blocks), Items.of(columns, ()), self.count, encoding)
 
     def each(
-        self, job: Callable[[pl.DataFrame, int], Any], label: str, columns: list[str]
+        self,
+        job: Callable[[pl.DataFrame, int], Any],
+        label: str,
+        columns: list[str],
+        is_first_look: bool = False,
     ) -> Iterator[Any]:
         """Run a job on the quantities of a few items, with a row for each basket."""
         baskets, places, amounts = self._lines(columns)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.model.conditions import Between, Condition
 from hedgerow.model.words import Partition, find_column
-from hedgerow.run.terms import defined_condition, typed_condition
+from hedgerow.run.terms import typed_condition
+from hedgerow.storage.results_file import defined_condition
 
 ColumnOrWord = tuple[str, str | None]
 """A column, and perhaps what it is to be."""

@@ -93,7 +93,7 @@ class Options:
         """Deal each keyword to the stage that has a field of its name. None is the default."""
         stages = (ReadOptions, Settings, Scope, Thresholds, Repeats, Resources)
         stage_of = {own.name: stage for stage in stages for own in fields(stage)}
-        del stage_of["by_size"]
+        del stage_of["by_size"], stage_of["keys"]
         given: dict[type, dict[str, Any]] = {stage: {} for stage in stages}
         for name, value in keywords.items():
             if name != "words" and name not in stage_of:

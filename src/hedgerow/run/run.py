@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
+from hedgerow.learning.survey import DATES
 from hedgerow.mining.counter import Counter
 from hedgerow.model.calendar import VALUES, calendar_name, calendar_words, numbered_calendar
 from hedgerow.model.cells import known_columns
@@ -48,10 +49,12 @@ class Run:
         only: Collection[str] = (),
         precedent: Precedent | None = None,
         spans: bool = False,
+        kept: Collection[str] = (),
     ) -> Iterator["Run"]:
         """Open a table. `only` names the columns that must be there, and are all that is wanted.
 
-        `spans` says that the job's conditions may join neighbouring words.
+        `spans` says that the job's conditions may join neighbouring words. `kept` columns are read
+        as well, to be handed on.
         """
         check_fork()
         precedent = precedent or Precedent()
@@ -64,7 +67,7 @@ class Run:
             hired(options.resources) as workers,
         ):
             spellings = [*precedent.names, *options.words.columns, *options.words.left_out]
-            yield cls(source, workers, options, only, spellings, spans)
+            yield cls(source, workers, options, only, spellings, spans, kept)
 
     def __init__(
         self,
@@ -74,6 +77,7 @@ class Run:
         only: Collection[str],
         spellings: list[str],
         spans: bool,
+        kept: Collection[str],
     ):
         self.options, self.files = options, source.files
         baskets = read_baskets(source, options.reading) if options.reading.baskets else None
@@ -103,7 +107,9 @@ class Run:
             for name in column_list(only or options.scope.include, self._origins)
         ]
         wanted = _wanted(names, needed, included, options.scope.exclude) - {self._unit}
-        self.notices = [] if only else _absent(options.words, names)
+        self.kept = list(dict.fromkeys(column_list(kept, names)))
+        wanted |= set(self.kept)
+        self.notices = [] if only or kept else _absent(options.words, names)
 
         retyped = [*options.reading.numbers, *options.reading.categories]
         given = options.words.columns
@@ -155,6 +161,19 @@ class Run:
             if name not in kept and (own := numbered_calendar(name, column)):
                 found[name] = own
         return found
+
+    def notices_with_calendar(self) -> tuple[str, ...]:
+        """Return the run's notices, without calling dates left out if their calendar is in use."""
+        if not isinstance(self.table, Table) or not self.table.view.among(self.table.source.dates):
+            return self.words.notices
+        names, clocks = self.table.view.names, self.table.source.clocks
+        dates = [name for name, why in self.words.left_out.items() if why == DATES]
+        doubts = [clocks[names[name]].doubt for name in dates if names[name] in clocks]
+        used = {part.column for part in self.table.calendar.values()}
+        unused = [name for name in dates if names[name] not in used]
+        notices = [notice for notice in self.words.notices if not notice.endswith(f": {DATES}.")]
+        notices += [f"Left out {listed(unused)}: {DATES}."] if unused else []
+        return (*notices, *filter(None, doubts))
 
     @property
     def independent(self) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from hedgerow.errors import HedgerowError
-from hedgerow.learning.survey import DATES
 from hedgerow.mining.blocks import DegreeBlock, spans
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.counting import TNORMS
@@ -19,14 +18,13 @@ from hedgerow.mining.selection import best_rules
 from hedgerow.mining.testing import Bonferroni
 from hedgerow.model.conditions import Between
 from hedgerow.model.itemsets import FrequentSets
-from hedgerow.model.phrases import counted, listed
+from hedgerow.model.phrases import counted
 from hedgerow.model.rules import RuleSet
 from hedgerow.process import check_fork
 from hedgerow.run.names import Lexicon
 from hedgerow.run.options import Options
 from hedgerow.run.queries import narrowed, query_of
 from hedgerow.run.run import Run
-from hedgerow.run.table import Table
 from hedgerow.run.workers import hired
 
 
@@ -48,7 +46,7 @@ def mine(run: Run) -> RuleSet:
         calendar = {name: own for name, own in run.calendar.items() if name not in on_numbers}
         counter, notices = (
             run.counter(words.columns | calendar, words.left_out),
-            _with_calendar(run),
+            run.notices_with_calendar(),
         )
         objective = objective_for(counter.encoding, query.targets)
         rules = best_rules(counter, query, objective, Bonferroni(), run.independent)
@@ -66,20 +64,6 @@ def mine(run: Run) -> RuleSet:
         notices=(*notices, *rules.notices, *run.table.passes(counter)),
         settings=settings | options.meanings() | _thresholds(query, is_every),
     )
-
-
-def _with_calendar(run: Run) -> tuple[str, ...]:
-    """Return the run's notices, without calling dates left out if their calendar is in use."""
-    if not isinstance(run.table, Table) or not run.table.view.among(run.table.source.dates):
-        return run.words.notices
-    names, clocks = run.table.view.names, run.table.source.clocks
-    dates = [name for name, why in run.words.left_out.items() if why == DATES]
-    doubts = [clocks[names[name]].doubt for name in dates if names[name] in clocks]
-    used = {part.column for part in run.table.calendar.values()}
-    unused = [name for name in dates if names[name] not in used]
-    notices = [notice for notice in run.words.notices if not notice.endswith(f": {DATES}.")]
-    notices += [f"Left out {listed(unused)}: {DATES}."] if unused else []
-    return (*notices, *filter(None, doubts))
 
 
 def itemsets(run: Run, max_length: int | None) -> FrequentSets:

@@ -77,6 +77,7 @@ class Table:
         job: Callable[[pl.DataFrame, int], Any],
         label: str,
         columns: list[str] | None = None,
+        is_first_look: bool = False,
         stretches: list[Stretch] | None = None,
     ) -> Iterator[Any]:
         """Run a job on each stretch's frame and number, and give the results in order."""
@@ -86,7 +87,7 @@ class Table:
         for result, found in self.workers.map(partial(_on_frame, view, job), numbered, label):
             strays.append(found)
             yield result
-        if columns is None:
+        if columns is None or is_first_look:
             self.source.note_strays(strays)
 
     def _only(self, columns: list[str]) -> View:

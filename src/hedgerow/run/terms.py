@@ -1,17 +1,14 @@
 """What a column is said to be, from text or from a record: "at least high", "not red", "> 13"."""
 
 import re
-from collections.abc import Mapping
 from itertools import product
 from math import inf, nextafter
-from typing import Any
 
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.model.conditions import Among, Between, Condition, Missing
+from hedgerow.model.conditions import Between, Condition, Missing
 from hedgerow.model.phrases import number
 from hedgerow.model.spans import one_of, span
 from hedgerow.model.words import Partition
-from hedgerow.storage.words_file import parse_points
 
 _NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e[-+]?\d+)?(?<=\d)"
 _SIGNS = {"over": ">", "above": ">", "more than": ">", "under": "<", "below": "<", "less than": "<"}
@@ -40,21 +37,6 @@ def typed_condition(column: str, words: Partition, term: str) -> Condition:
     if found is None:
         raise unknown("word", term, words.names)
     return found
-
-
-def defined_condition(record: Mapping[str, Any]) -> Condition | None:
-    """Read a condition of a rules file that carries its own definition."""
-    column, term = str(record["column"]), str(record["term"])
-    if record.get("missing"):
-        return Missing(column)
-    if "points" in record:
-        return Between(column, term, parse_points(term, record["points"]), is_word=False)
-    if "values" in record:
-        values = tuple(v if isinstance(v, bool) else str(v) for v in record["values"])
-        return Among(
-            column, term, values, bool(record.get("not")), bool(record.get("cased")), is_word=False
-        )
-    return None
 
 
 def _place(words: Partition, name: str) -> int | None:

@@ -77,7 +77,7 @@ class _OneBlasThread:
                 self._limit.restore_original_limits()
 
 
-_ONE_BLAS_THREAD = _OneBlasThread()
+ONE_BLAS_THREAD = _OneBlasThread()
 
 
 @contextmanager
@@ -90,7 +90,7 @@ def hired(resources: Resources) -> Iterator[Workers]:
     count = resources.thread_count
     executor = ThreadPoolExecutor(count)
     try:
-        with _ONE_BLAS_THREAD:
+        with ONE_BLAS_THREAD:
             yield Workers(executor, count)
     finally:
         executor.shutdown(wait=False, cancel_futures=True)

@@ -1,4 +1,4 @@
-"""What both transformers share: X and y as a table, and rows as degrees."""
+"""What all estimators share: X, y and the weights as a table, and rows as degrees."""
 
 from collections.abc import Mapping
 from numbers import Integral
@@ -9,28 +9,25 @@ import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from hedgerow.mining.counting import PRODUCT
-from hedgerow.mining.firing import Firing
-from hedgerow.model.cells import known_columns, only_columns
+from hedgerow.errors import HedgerowError
 from hedgerow.model.conditions import Condition, word_conditions
 from hedgerow.model.words import Partition
 from hedgerow.run.checks import texts
+from hedgerow.run.new_rows import NewRows, Premises
 from hedgerow.run.options import Options
-from hedgerow.tables import ReadOptions, open_source
 from hedgerow.tables.frames import to_polars
 
 MOST_CLASSES = 20
 """A `y` of whole numbers with more values than this is a quantity."""
+MOST_COPIES = 100_000
+"""Whole weights that add up to more are taken for survey weights."""
 
 
-class WordTransformer(TransformerMixin, BaseEstimator):
-    """A transformer whose features are made of words."""
+class TableEstimator(BaseEstimator):
+    """An estimator that hands its rows to a run."""
 
-    method: str
-    terms: int | None
-    words: Any
     random_state: Any
     options: dict[str, Any] | None
 
@@ -56,33 +53,60 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             ensure_min_samples=2 if reset else 1,
         )
 
-    def _table(self, X: Any, y: Any, reset: bool) -> pl.DataFrame:
-        """Return the rows to learn from, with `y` as one more column."""
+    def _table(self, X: Any, y: pl.Series | None, sample_weight: Any, reset: bool) -> pl.DataFrame:
+        """Return the rows to learn from, with `y` and the weights as further columns."""
         cells = self._checked(X, reset)
+        weights = _weights(sample_weight)
+        check_consistent_length(cells, y, weights)
         if reset:
-            # The reader tidies names, and the words go by the tidy ones.
-            given = getattr(self, "feature_names_in_", None)
-            given = [f"x{at}" for at in range(cells.shape[1])] if given is None else given
-            self._names = to_polars({name: [] for name in given}, []).columns
-            self._target: str | None = None
-            reading = Options.of(self._given).reading
-            self._marks: dict[str, Any] = {
-                name: getattr(reading, name) for name in ("missing", "not_missing", "keep_case")
-            }
+            self._begin(cells.shape[1], y, weights)
         table = self._named(cells)
-        if y is None or (labels := np.asarray(y)).size != np.prod(labels.shape[:1]):
-            return table  # words are tuned for one target, so several are like none
-        check_consistent_length(table, labels)
-        column = to_polars({"y": labels.ravel()}, []).to_series()
-        if reset:
-            self._target, self._classes = "y", _holds_classes(column)
-            while self._target.casefold() in map(str.casefold, self._names):
-                self._target += "_"
-            if column.dtype == pl.String:  # a class called "NA" is not a missing cell
-                self._marks["not_missing"] += texts(column.drop_nulls().unique().sort())
-        if self._target is None:
+        if self._target:
+            table = table.hstack(
+                [(pl.Series([None] * table.height) if y is None else y).alias(self._target)]
+            )
+        if not self._weighing:
+            if weights is not None:
+                raise HedgerowError(
+                    "The first batch had no sample_weight, so a later one has none."
+                )
             return table
-        return table.hstack([column.alias(self._target)])
+        return self._weighed(table, np.ones(table.height) if weights is None else weights)
+
+    def _weighed(self, table: pl.DataFrame, weights: np.ndarray) -> pl.DataFrame:
+        [name] = self._weighing.values()
+        return table.hstack([pl.Series(name, weights)]).filter(weights > 0)
+
+    def _kind_of(self, weights: np.ndarray) -> str:
+        """Whole weights stand for repeated rows, as scikit-learn has it."""
+        return "weight" if (weights % 1).any() else "count"
+
+    def _begin(self, width: int, y: pl.Series | None, weights: np.ndarray | None) -> None:
+        """Settle what the columns are called, and how their cells are read."""
+        # The reader tidies names, and the words go by the tidy ones.
+        given = getattr(self, "feature_names_in_", None)
+        given = [f"x{at}" for at in range(width)] if given is None else given
+        self._names = to_polars({name: [] for name in given}, []).columns
+        self._target = None if y is None else self._unused("y")
+        self._classes = y is not None and self._holds_classes(y)
+        self._weighing = {}
+        if weights is not None:
+            self._weighing = {self._kind_of(weights): self._unused("weight")}
+        reading = Options.of(self._given).reading
+        self._marks: dict[str, Any] = {
+            name: getattr(reading, name) for name in ("missing", "not_missing", "keep_case")
+        }
+        if y is not None and y.dtype == pl.String:  # a class called "NA" is not a missing cell
+            labels = y.drop_nulls().unique().sort()
+            self._marks["not_missing"] += texts(f"{self._target}={label}" for label in labels)
+
+    def _unused(self, name: str) -> str:
+        while name.casefold() in map(str.casefold, self._names):
+            name += "_"
+        return name
+
+    def _holds_classes(self, y: pl.Series) -> bool:
+        return not y.dtype.is_numeric()
 
     @property
     def _given(self) -> dict[str, Any]:
@@ -109,10 +133,8 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             {
                 **self._given,
                 **keywords,
-                "words": self.words,
                 **self._marks,
-                "method": self.method,
-                "terms": self.terms,
+                **self._weighing,
                 "seed": seed,
                 "target": self._target,
                 "numbers": [*numbers, *self._option("numbers")],
@@ -120,25 +142,61 @@ class WordTransformer(TransformerMixin, BaseEstimator):
             }
         )
 
-    def _degrees(
-        self, X: Any, columns: Mapping[str, Partition], tnorm: int = PRODUCT
-    ) -> np.ndarray:
-        """Return rows by features, which are made of the words of `columns`."""
+    def _degrees(self, X: Any, premises: Premises) -> np.ndarray:
+        """Return rules by rows. One that needs a missing cell is not met."""
         cells = self._checked(X, reset=False)
-        table = only_columns(self._named(cells), columns)
-        has_text = isinstance(cells, pl.DataFrame) or any(own.crisp for own in columns.values())
-        if has_text or self._marks["missing"]:
-            # Text is read as it was in fitting, whatever these few rows look like.
-            numbers = [name for name, words in columns.items() if not words.crisp]
-            options = ReadOptions(numbers=texts(numbers), **self._marks)
-            with open_source(table, options, known_columns(columns)) as source:
-                table = source.read()
-        firing = Firing(table, tnorm)
-        return np.array([firing.strength(feature) for feature in self._features()]).T
+        table, words = self._named(cells), premises.words.columns
+        is_plain = all(name in words and not words[name].crisp for name in premises.columns)
+        if is_plain and isinstance(cells, np.ndarray) and not self._marks["missing"]:
+            return np.nan_to_num(premises.degrees(table))
+        # Text is read as it was in fitting, whatever these few rows look like.
+        numbers = [name for name, own in words.items() if name in self._names and not own.crisp]
+        options = Options.of({**self._marks, "numbers": numbers, "words": premises.words})
+        with NewRows.open(table, options, premises) as rows:
+            return np.nan_to_num(np.hstack(list(rows.each(premises.degrees))))
 
-    def _features(self) -> list[tuple[Condition, ...]]:
-        """Return the words that each output column joins."""
+
+class WordTransformer(TransformerMixin, TableEstimator):
+    """A transformer whose features are made of words."""
+
+    method: str
+    terms: int | None
+    words: Any
+
+    def _options(self, table: pl.DataFrame, **keywords: Any) -> Options:
+        own = {"words": self.words, "method": self.method, "terms": self.terms}
+        return super()._options(table, **keywords, **own)
+
+    def _kind_of(self, weights: np.ndarray) -> str:
+        return "weight"
+
+    def _weighed(self, table: pl.DataFrame, weights: np.ndarray) -> pl.DataFrame:
+        """The test for rules sees through copies, so only real ones give the same features."""
+        if (weights % 1).any() or weights.sum() > max(MOST_COPIES, table.height):
+            return super()._weighed(table, weights)
+        copies = table[np.repeat(np.arange(table.height), weights.astype(int))]
+        return super()._weighed(copies, np.ones(copies.height))
+
+    def _one_target(self, y: Any) -> pl.Series | None:
+        """Words are tuned for one target, so several are like none."""
+        if y is None or (labels := np.asarray(y)).size != np.prod(labels.shape[:1]):
+            return None
+        return to_polars({"y": labels.ravel()}, []).to_series()
+
+    def _holds_classes(self, y: pl.Series) -> bool:
+        if not y.dtype.is_numeric():
+            return True
+        values = y.cast(pl.Float64).drop_nans().drop_nulls().unique()
+        return len(values) <= MOST_CLASSES and bool((values == values.round()).all())
+
+    def _premises(self) -> Premises:
+        """Return the conditions that each output column joins."""
         raise NotImplementedError
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return each row's degree in each feature."""
+        check_is_fitted(self)
+        return self._degrees(X, self._premises()).T
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return names such as "age is high"."""
@@ -146,8 +204,10 @@ class WordTransformer(TransformerMixin, BaseEstimator):
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         names = dict(zip(self._names, given, strict=True))
         phrases = (
-            " and ".join(f"{names[word.column]} is {word.term}" for word in feature)
-            for feature in self._features()
+            " and ".join(
+                f"{names.get(part.column, part.column)} is {part.term}" for part in feature
+            )
+            for feature in self._premises().rules
         )
         return np.array(list(phrases), dtype=object)
 
@@ -157,8 +217,10 @@ def single_words(columns: Mapping[str, Partition]) -> list[tuple[Condition, ...]
     return [(word,) for name, words in columns.items() for word in word_conditions(name, words)]
 
 
-def _holds_classes(y: pl.Series) -> bool:
-    if not y.dtype.is_numeric():
-        return True
-    values = y.cast(pl.Float64).drop_nans().drop_nulls().unique()
-    return len(values) <= MOST_CLASSES and bool((values == values.round()).all())
+def _weights(sample_weight: Any) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.ndim != 1 or (weights < 0).any() or not weights.any():
+        raise HedgerowError("sample_weight needs a weight of 0 or more for each row, not all zero.")
+    return weights

@@ -3,16 +3,12 @@
 from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
-import polars as pl
-from sklearn.utils.validation import check_is_fitted
-
 from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.ledger import Ledger
-from hedgerow.model.conditions import Condition
 from hedgerow.model.words import Partition
 from hedgerow.run import updating
+from hedgerow.run.new_rows import Premises
 from hedgerow.run.options import Repeats
 from hedgerow.sklearn.base import WordTransformer, single_words
 
@@ -25,7 +21,7 @@ class FuzzyDiscretizer(WordTransformer):
     degree 0 in every word. After fitting, `words_` holds the words.
 
     >>> X = [[0.0], [0.0], [10.0], [10.0]]
-    >>> FuzzyDiscretizer(terms=2).fit(X).transform([[2.5], [np.nan]]).tolist()
+    >>> FuzzyDiscretizer(terms=2).fit(X).transform([[2.5], [float("nan")]]).tolist()
     [[0.75, 0.25], [0.0, 0.0]]
     """
 
@@ -44,9 +40,9 @@ class FuzzyDiscretizer(WordTransformer):
         self.random_state = random_state
         self.options = options
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn words from these rows alone."""
-        table = self._table(X, y, reset=True)
+        table = self._table(X, self._one_target(y), sample_weight, reset=True)
         # No alarm is read here, so there is no need to measure how rows repeat.
         options = replace(self._options(table), repeats=Repeats(independent=True))
         empty = updating.empty_state(options, (self.options or {}).get("half_life"))
@@ -58,17 +54,15 @@ class FuzzyDiscretizer(WordTransformer):
         self._keep(columns)
         return self
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Adapt the words to more rows.
 
         The next step of a pipeline needs the same features every time, so the first batch fixes
         the columns, their categories and how many words each has.
         """
         if not self.__sklearn_is_fitted__():
-            return self.fit(X, y)
-        table = self._table(X, y, reset=False)
-        if self._target and self._target not in table.columns:
-            table = table.hstack([pl.Series(self._target, [None] * table.height)])
+            return self.fit(X, y, sample_weight)
+        table = self._table(X, self._one_target(y), sample_weight, reset=False)
         self._state, *_ = updating.update(self._state, table, self._later, force=True)
         latest, columns = self._state.knowledge.words, dict(self.words_.columns)
         for name, old in columns.items():
@@ -77,16 +71,11 @@ class FuzzyDiscretizer(WordTransformer):
         self._keep(columns)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Return each row's degree in each word."""
-        check_is_fitted(self)
-        return self._degrees(X, self.words_.columns)
-
     def _keep(self, columns: dict[str, Partition]) -> None:
         self.words_ = Words(replace(self._state.knowledge.words, columns=columns))
 
-    def _features(self) -> list[tuple[Condition, ...]]:
-        return single_words(self.words_.columns)
+    def _premises(self) -> Premises:
+        return Premises(single_words(self.words_.columns), self.words_.vocabulary)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle is handed on, so it holds no row. `partial_fit` goes on from histograms."""

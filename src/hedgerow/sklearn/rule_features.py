@@ -4,13 +4,11 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from hedgerow.api.rules import Rules
-from hedgerow.mining.counting import TNORMS
-from hedgerow.model.conditions import Condition
 from hedgerow.model.rules import NO_ITEM
 from hedgerow.run import searching
+from hedgerow.run.new_rows import Premises
 from hedgerow.run.run import Run
 from hedgerow.sklearn.base import WordTransformer, single_words
 
@@ -53,9 +51,9 @@ class RuleFeatures(WordTransformer):
         self.random_state = random_state
         self.options = options
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn words and mine rules."""
-        table = self._table(X, y, reset=True)
+        table = self._table(X, self._one_target(y), sample_weight, reset=True)
         options = self._options(
             table,
             top=self.top,
@@ -79,19 +77,12 @@ class RuleFeatures(WordTransformer):
                 "No rule passed the test, so the features are single words.", stacklevel=2
             )
             features = single_words(columns)
-        used = {label.column for feature in features for label in feature}
-        self._columns = {name: words for name, words in columns.items() if name in used}
         self._joined = list(dict.fromkeys(features))
         self.rules_ = Rules(rules)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Return each row's degree in each rule."""
-        check_is_fitted(self)
-        return self._degrees(X, self._columns, TNORMS.index(self.rules_.settings["tnorm"]))
-
-    def _features(self) -> list[tuple[Condition, ...]]:
-        return self._joined
+    def _premises(self) -> Premises:
+        return Premises(self._joined, self.rules_.words.vocabulary, self.rules_.settings["tnorm"])
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "rules_")

@@ -1,8 +1,11 @@
 """Rules and itemsets as files for other programs."""
 
-import io
 import json
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -10,8 +13,9 @@ from hedgerow.model.rules import RuleSet
 from hedgerow.storage.files import replacing
 
 TABLE_SUFFIXES = (".csv", ".parquet")
-RULE_SUFFIXES = (".csv", ".json", ".parquet", ".xlsx")
+RULE_SUFFIXES = (".csv", ".json", ".parquet", ".sql", ".xlsx")
 _AT_ONCE = 20_000
+_FORMULA = r"^[=+\-@\t\r]"
 
 
 def write_rules(rules: RuleSet, path: Path) -> None:
@@ -27,17 +31,40 @@ def write_rules(rules: RuleSet, path: Path) -> None:
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
+    write_frames([frame], path)
+
+
+def write_frames(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    """Write the slices of one table, holding one in memory at a time."""
     with replacing(path) as file:
-        if path.suffix.lower() == ".parquet":
-            buffer = io.BytesIO()  # so that a full disk is Python's OSError
-            frame.write_parquet(buffer)
-            file.write(buffer.getbuffer())
-        else:
-            # A spreadsheet would run text that starts like a formula.
-            text = pl.col(pl.String).exclude("id").str.replace(r"^([=+\-@\t\r])", "'$1")
-            for start in range(0, max(frame.height, 1), _AT_ONCE):
-                rows = frame.slice(start, _AT_ONCE).with_columns(text)
-                file.write(rows.write_csv(include_header=not start).encode())
+        if path.suffix.lower() != ".parquet":
+            file.writelines(text.encode() for text in as_csv(frames))
+            return
+        with TemporaryDirectory(prefix=".hedgerow-", dir=path.parent) as folder:
+            parts = []
+            for number, frame in enumerate(frames):
+                frame.write_ipc(part := Path(folder, f"{number}.arrow"))
+                parts.append(pl.scan_ipc(part, glob=False))
+            pl.concat(parts, how="vertical_relaxed").sink_parquet(whole := Path(folder, "all"))
+            with whole.open("rb") as written:
+                copyfileobj(written, file)
+
+
+def as_csv(frames: Iterable[pl.DataFrame]) -> Iterator[str]:
+    """A spreadsheet would run text that starts like a formula, so that gets a quote before it."""
+    is_first = True
+    for frame in frames:
+        safe = pl.DataFrame(
+            [
+                (c.alias("").str.replace(_FORMULA, "'$0") if c.dtype == pl.String else c).alias(
+                    re.sub(_FORMULA, r"'\g<0>", c.name)
+                )
+                for c in frame
+            ]
+        )
+        for start in range(0, max(frame.height, 1), _AT_ONCE):
+            yield safe.slice(start, _AT_ONCE).write_csv(include_header=is_first)
+            is_first = False
 
 
 def _write_json(rules: RuleSet, path: Path) -> None:

@@ -46,6 +46,8 @@ class ReadOptions:
     """The SQL query to run when the table is a database."""
     baskets: tuple[str, ...] = ()
     """The columns TRANSACTION, ITEM and, if there is one, QUANTITY."""
+    keys: tuple[str, ...] = ()
+    """Columns that are only handed on, so no cell of them is tidied or taken for a mark."""
 
     def __post_init__(self) -> None:
         baskets = _texts(self.baskets)

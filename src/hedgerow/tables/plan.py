@@ -210,6 +210,8 @@ class Planner:
                 column = self._number(name, column, samples[name], bool(shown))
             elif kind in (Kind.CATEGORY, Kind.KEY):
                 column = replace(column, marks=self._category_marks(name, part, samples.get(name)))
+            if find_column(name, self._options.keys):
+                column = _as_key(column)
             plan[name] = column
         return plan
 
@@ -258,6 +260,12 @@ def sampled_values(name: str, parts: Sequence[Part], plans: Sequence[Plan]) -> l
                 found.append(piece.load({name: pl.String}).frame.get_column(name).alias(""))
         samples += [plan[name].convert(cells)[0] for cells in found]
     return samples
+
+
+def _as_key(column: ColumnPlan) -> ColumnPlan:
+    if column.kind in (Kind.CATEGORY, Kind.EMPTY):
+        return ColumnPlan(Kind.KEY, frozenset({""}))
+    return replace(column, codes=(), marks=column.marks & MISSING_NUMBER)
 
 
 def _is_categorical(dtype: pl.DataType) -> bool:

@@ -1,0 +1,1 @@
+"""Rows to a model: a few weighted rules that predict a column."""

@@ -1,0 +1,205 @@
+"""Choose a model's rules: add the one that saves most, then try to better each in turn.
+
+A rule grows a factor at a time, from nothing or from a part of a rule in the model, much as in MARS
+(Friedman 1991 and 1993). Since every factor is chosen anew with the others in place, this also
+tunes the words: their limits are the ramps that the rules end up with.
+"""
+
+from collections.abc import Sequence
+from math import comb
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.fitting.losses import Loss, penalties, solved
+from hedgerow.fitting.rows import PlacedRows, Rule, factor_of, ramps_of
+from hedgerow.fitting.scanning import TRIES_A_COLUMN, VECTOR
+
+PER_FACTOR = 14.0
+"""What each factor after a rule's first must save, in units of what one parameter saves by chance.
+It is the best of thousands, tried with each of many rules."""
+LEVEL = 0.05
+"""The first rule must pass a test at this level, allowing for every column. The more rules have
+passed, the likelier the next is to be true, and the less is allowed for."""
+FRESH_STARTS, OLD_STARTS = 2, 3
+"""A new rule is grown from so many of the best single factors, and parts of the model's rules."""
+SKETCHED = 0.6
+"""The share of the rules that are first chosen with no regard to each other's words."""
+MOST_HALVES = 200
+"""Columns that are tried in pairs, whose cost grows with their number squared."""
+
+
+class Offer(NamedTuple):
+    """A rule, and what it would save beyond its price."""
+
+    gain: float
+    rule: Rule
+
+
+class Pursuit:
+    """A model in the making."""
+
+    def __init__(self, rows: PlacedRows, loss: Loss):
+        self.rows, self.loss = rows, loss
+        self.rules: list[Rule] = []
+        self.features = np.ones((1, rows.count))
+        self.solution = solved(loss, self.features, np.zeros((loss.outputs, 1)), 0, 1e-6)
+        self._set_prices(0)
+        self._may_hold_pairs = True
+        self.promise: dict[Rule, float] = {}
+        """What each start of a rule gave when it was last grown."""
+
+    def run(self, most_rules: int, sweeps: int) -> None:
+        self._sketch(int(SKETCHED * most_rules))
+        for sweep in range(sweeps + 1):
+            while len(self.rules) < most_rules and (self._improve(None) or self._try_pairs()):
+                pass
+            for rule in list(self.rules) if sweep < sweeps else ():
+                self._improve(rule)
+        weights = self.solution.weights.copy()
+        for at, rule in enumerate(self.rules, 1):
+            if opposite := self.rows.rarer_opposite(rule):
+                self.rules[at - 1], self.features[at] = opposite, self.rows.degrees(opposite)
+                weights[:, 0] += weights[:, at]
+                weights[:, at] *= -1
+        self.solution = solved(self.loss, self.features, weights, self.ridge, 1e-6)
+
+    def _sketch(self, count: int) -> None:
+        """Begin with rules whose ramps may overlap, and keep those with the narrowest that do not.
+
+        Otherwise the first rule would take a column's whole range, and leave no room for a bend.
+        """
+        while len(self.rules) < count and self._improve(None, may_overlap=True):
+            pass
+        kept: list[Rule] = []
+        for rule in sorted(self.rules, key=_widest_ramp):
+            if self.rows.has_room_for(ramps_of([*kept, rule])):
+                kept.append(rule)
+        self.rules, self.promise = kept, {}
+        self.features = np.array([self.rows.degrees(rule) for rule in [(), *kept]], float)
+        start = np.zeros((self.loss.outputs, len(self.features)))
+        self.solution = solved(self.loss, self.features, start, self.ridge)
+
+    def price(self, rule: Rule) -> float:
+        if not rule:
+            return 0.0
+        return self.noise * (self._entry + PER_FACTOR * (len(rule) - 1))
+
+    def _set_prices(self, others: int) -> None:
+        level = LEVEL * comb(others + 2, 2) / (TRIES_A_COLUMN * len(self.rows.grids))
+        self._entry = NormalDist().inv_cdf(min(level, LEVEL) / 2) ** 2
+        self.noise = self.loss.noise(self.solution.slope.loss)
+        self.ridge = self.noise * self.loss.ridge
+
+    def _try_pairs(self) -> bool:
+        """Two columns may matter only together, so grow a rule from each column cut in two."""
+        if not self._may_hold_pairs:
+            return False
+        halves = [(grid.half(at),) for at, grid in enumerate(self.rows.grids[:MOST_HALVES])]
+        self._may_hold_pairs = self._improve(None, halves)
+        return self._may_hold_pairs
+
+    def _promising_starts(self) -> list[Rule]:
+        """Return rules, or rules less one factor, that are untried or gave most when last tried."""
+        starts = {own[:at] + own[at + 1 :] for own in self.rules for at in range(len(own) + 1)}
+        ranked = sorted(starts - {()}, key=lambda own: (-self.promise.get(own, np.inf), own))
+        return ranked[:OLD_STARTS]
+
+    def _improve(
+        self, old: Rule | None, halves: Sequence[Rule] = (), may_overlap: bool = False
+    ) -> bool:
+        """Add a rule, or put a better one or none in the place of an `old` one."""
+        kept = [0, *(at + 1 for at, rule in enumerate(self.rules) if rule != old)]
+        others = [rule for rule in self.rules if rule != old]
+        self._set_prices(len(others))
+        growth = _Growth(self, kept, set() if may_overlap else ramps_of(others))
+        offers = [Offer(0.0, ()), *growth.fresh(1 if old else FRESH_STARTS)]
+        if old:
+            new = max(growth.polished(max(offers)), growth.polished(Offer(-np.inf, old)))
+        elif halves:
+            # A half may overlap a ramp in use, so only what it finds is kept as a start.
+            (_, rule), half = max((growth.longer(own)[0], own) for own in halves)
+            new = max(offers[0], growth.polished(growth.grown(tuple(set(rule) - set(half)))))
+        else:
+            for start in self._promising_starts():
+                offers.append(growth.grown(start))
+                self.promise[start] = offers[-1].gain
+            new = growth.polished(max(offers))
+        if new.rule == (old or ()) or new.rule in others:
+            return False
+
+        others += [new.rule] if new.rule else []
+        features = np.empty((len(others) + 1, self.rows.count))
+        self.features.take(kept, axis=0, out=features[: len(kept)], mode="clip")
+        features[len(kept) :] = self.rows.degrees(new.rule)
+        guess = np.zeros((self.loss.outputs, len(features)))
+        guess[:, : len(kept)] = growth.weights[:, kept]
+        solution = solved(self.loss, features, guess, self.ridge)
+        if self.solution.cost(self.ridge) - solution.cost(self.ridge) <= self.price(
+            new.rule
+        ) - self.price(old or ()):
+            return False
+        self.rules, self.features, self.solution = others, features, solution
+        return True
+
+
+def _widest_ramp(rule: Rule) -> int:
+    return max((end - start for _, start, end in ramps_of([rule])), default=0)
+
+
+class _Growth:
+    """Grows rules beside some features, on a quadratic likeness of the loss."""
+
+    def __init__(self, model: Pursuit, kept: list[int], taken: set[tuple[int, ...]]):
+        self.model, self.taken, features = model, taken, model.features
+        weights, (_, residuals, curvature), gram = model.solution
+        # The basis makes the kept features orthonormal. It has no part of any other.
+        own = gram[np.ix_(kept, kept)] + np.diag(penalties(model.ridge, len(kept)))
+        basis = np.zeros((len(kept), len(features)))
+        basis[:, kept] = np.linalg.inv(np.linalg.cholesky(own))
+        self.weights = (residuals @ features.T + weights @ gram) @ basis.T @ basis
+        """The best without the other features."""
+        outputs = len(weights)
+        mixture = np.zeros((-(-(outputs + len(kept) + 1) // VECTOR) * VECTOR, len(features)))
+        mixture[:outputs], mixture[outputs : outputs + len(kept)] = weights - self.weights, basis
+        mixture[-1, 0] = 1
+        self.figures = (features.T @ mixture.T).astype(np.float32)
+        self.figures *= curvature[:, None].astype(np.float32)
+        self.figures[:, :outputs] += residuals.T
+        self._scans: dict[Rule, list[Offer]] = {}
+
+    def longer(self, rule: Rule) -> list[Offer]:
+        """Return the best few rules that have one factor more, each on another column."""
+        if rule not in self._scans:
+            model = self.model
+            gains, choices = model.rows.best_factors(
+                rule, self.taken, self.figures, model.loss.outputs, model.ridge, model.noise
+            )
+            best = [
+                at for at in np.argsort(-gains, kind="stable")[:FRESH_STARTS].tolist() if gains[at]
+            ]
+            rules = [tuple(sorted([*rule, factor_of(at, choices[at])])) for at in best]
+            self._scans[rule] = [
+                Offer(gains[at] - model.price(own), own)
+                for at, own in zip(best, rules, strict=True)
+            ] or [Offer(-np.inf, ())]
+        return self._scans[rule]
+
+    def fresh(self, count: int) -> list[Offer]:
+        return [max(first, self.grown(first.rule)) for first in self.longer(())[:count]]
+
+    def grown(self, start: Rule) -> Offer:
+        """Add factors while each pays its price."""
+        best = self.longer(start)[0]
+        while (following := self.longer(best.rule)[0]).gain > best.gain:
+            best = following
+        return best
+
+    def polished(self, offer: Offer) -> Offer:
+        """Choose each factor anew, with the others in place."""
+        for factor in offer.rule:
+            if factor in offer.rule:
+                rest = tuple(other for other in offer.rule if other != factor)
+                offer = max(offer, self.longer(rest)[0])
+        return max(offer, self.grown(offer.rule)) if offer.rule else offer

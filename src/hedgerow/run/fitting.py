@@ -1,0 +1,175 @@
+"""The job that fits a model."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.errors import HedgerowError
+from hedgerow.fitting.examples import Draw, Examples
+from hedgerow.fitting.grids import Grid
+from hedgerow.fitting.rows import Rule
+from hedgerow.fitting.trial import fitted, score_of
+from hedgerow.learning.roles import categories
+from hedgerow.model.conditions import Among, Condition
+from hedgerow.model.phrases import counted
+from hedgerow.model.predictor import Label, Predictor
+from hedgerow.model.summary import Summary
+from hedgerow.model.words import Partition, Term, Vocabulary
+from hedgerow.run.options import Options
+from hedgerow.run.run import Run
+from hedgerow.run.terms import typed_condition
+from hedgerow.run.workers import ONE_BLAS_THREAD
+
+RULES, MOST_RULES = 20, 100
+MOST_CLASSES = 50
+SWEEPS, SWEEPS_FOR_SCORE = 2, 1
+"""The second sweep gains so little that the fit which is only scored can do without it."""
+LEAST_HELD_OUT = 5
+
+
+class Aim(NamedTuple):
+    """What is to be predicted."""
+
+    column: str
+    words: Partition
+    """Those by which its column is encoded."""
+    labels: tuple[Label, ...] = ()
+    classes: np.ndarray | None = None
+    """By code, the place of its class. The last entry is for any other code."""
+    shares: np.ndarray = np.ones(1)
+
+
+def for_a_model(options: Options) -> Options:
+    """A model tunes its own words, so the run's need only say what kind each column is."""
+    if options.reading.baskets:
+        raise HedgerowError("A model needs a table with a target column, and not `baskets`.")
+    if not options.scope.target:
+        raise HedgerowError("Name the column to predict with `target`.")
+    if (options.search.top or 0) > MOST_RULES:
+        raise HedgerowError(f"A model has {MOST_RULES} rules at most. Lower `top`.")
+    return replace(options, learning=replace(options.learning, method="uniform", terms=2))
+
+
+def fit(run: Run, with_score: bool = True, as_number: bool = False) -> Predictor:
+    """Fit on all rows, and meanwhile on most of them, to see how that does on the rest."""
+    aim, words, options = _aim(run, as_number), run.words, run.options
+    columns = words.columns | run.calendar
+    columns = {name: columns[name] for name in sorted(columns) if name != aim.column}
+    if not columns:
+        raise HedgerowError(f"No column is left to predict {aim.column!r} from.")
+    grids = [_grid(name, own, words) for name, own in columns.items()]
+    counter = run.counter(columns | {aim.column: aim.words}, words.left_out if with_score else None)
+    draw = Draw.even(counter, aim.classes, aim.shares, options.learning.seed)
+    examples, top = draw.examples(counter), options.search.top or RULES
+    with ThreadPoolExecutor(min(options.resources.thread_count, 2)) as pool, ONE_BLAS_THREAD:
+        whole = pool.submit(fitted, grids, examples.part(1.0), draw.chances, top, SWEEPS)
+        score = (
+            pool.submit(_score, grids, examples, draw.chances, top).result() if with_score else {}
+        )
+    rules, weights, shares = whole.result()
+
+    used, conditions = _in_words(grids, rules)
+    summaries = {name: words.summaries[name] for name in used if not used[name].is_cycle}
+    measured = {name: used[name].measured(summary) for name, summary in summaries.items()}
+    notices = [*run.notices_with_calendar(), *run.table.passes(counter)]
+    if unknown := round(words.summaries[aim.column].missing):
+        notices.append(f"Left out {counted(unknown, 'row')} in which {aim.column} is missing.")
+    return Predictor(
+        aim.column,
+        aim.labels,
+        conditions,
+        weights[:, 0],
+        weights[:, 1:],
+        shares,
+        Vocabulary(measured, summaries=summaries),
+        counter.rows - unknown,
+        score,
+        options.meanings(),
+        tuple(notices),
+    )
+
+
+def _aim(run: Run, as_number: bool) -> Aim:
+    """A column of two numbers holds classes, unless it is to be taken `as_number`."""
+    if len(run.targets) > 1:
+        raise HedgerowError("A model predicts one column. Give one `target`.")
+    [(column, term)] = run.targets
+    if why := run.words.left_out.get(column):
+        raise HedgerowError(
+            f"Cannot predict {column!r} ({why}): it needs more than one class or amount."
+        )
+    words, summary = run.words[column], run.words.summaries[column]
+    if isinstance(summary, Summary) and (summary.distinct > 2 or as_number):
+        if term:
+            raise HedgerowError(f"{column!r} holds numbers, so give it alone as the `target`.")
+        return Aim(column, words)
+    labels: list[Label]
+    if isinstance(summary, Summary):
+        labels = [int(value) if value % 1 == 0 else value for value in summary.values.tolist()]
+        words = Partition(tuple(Term(str(label), value=str(label)) for label in labels))
+        shares = summary.shares
+    else:
+        words = categories(summary).measured(summary)
+        labels, shares = list(words.values), np.array([word.share for word in words.terms])
+
+    classes = np.argsort(np.argsort(np.array(labels), kind="stable"))
+    if term:
+        wanted = typed_condition(column, words, term)
+        if not isinstance(wanted, Among):
+            raise HedgerowError(f"A model predicts values of {column!r}, and not {wanted.term}.")
+        is_named = np.array([label in wanted.values for label in words.values])
+        classes = (is_named != wanted.negated).astype(int)
+        names = [
+            [label for label, own in zip(labels, classes, strict=True) if own == at]
+            for at in (0, 1)
+        ]
+        sides = zip(names, (f"not {wanted.term}", wanted.term), strict=True)
+        ordered = tuple(own[0] if len(labels) == 2 else name for own, name in sides)
+    elif len(labels) > MOST_CLASSES:
+        raise HedgerowError(
+            f"{column!r} has {summary.distinct:,} classes, and a model tells {MOST_CLASSES} apart "
+            f'at most. Name one, as in `target="{column} is {labels[0]}"`.'
+        )
+    else:
+        ordered = tuple(labels[at] for at in np.argsort(classes))
+    return Aim(column, words, ordered, np.append(classes, 0), np.bincount(classes, shares, 2))
+
+
+def _grid(name: str, own: Partition, words: Vocabulary) -> Grid:
+    if own.crisp:
+        return Grid.of_categories(name, own)
+    summary = words.summaries[name]
+    assert isinstance(summary, Summary)
+    return Grid.of_numbers(name, summary)
+
+
+def _score(
+    grids: Sequence[Grid], examples: Examples, drawn: np.ndarray, top: int
+) -> dict[str, float]:
+    seen, unseen = examples.part(1 - examples.held), examples.part(examples.held)
+    if min(seen.cases.sum(), unseen.cases.sum()) < LEAST_HELD_OUT:
+        return {}
+    model = fitted(grids, seen, drawn, top, SWEEPS_FOR_SCORE)
+    return score_of(model, grids, seen, unseen, len(drawn))
+
+
+def _in_words(
+    grids: Sequence[Grid], rules: list[Rule]
+) -> tuple[dict[str, Partition], tuple[tuple[Condition, ...], ...]]:
+    """Return the words of the columns in use, and the rules in them."""
+    factors = [factor for rule in rules for factor in rule]
+    words = {
+        at: grids[at].words([factor for factor in factors if factor.column == at])
+        for at in dict.fromkeys(factor.column for factor in factors)
+    }
+    conditions = tuple(
+        tuple(
+            grids[at].condition([factor for factor in rule if factor.column == at], words[at])
+            for at in dict.fromkeys(factor.column for factor in rule)
+        )
+        for rule in rules
+    )
+    return {grids[at].name: own for at, own in words.items()}, conditions
