@@ -24,6 +24,8 @@ LEVEL = 0.05
 passed, the likelier the next is to be true, and the less is allowed for."""
 FRESH_STARTS, OLD_STARTS = 2, 3
 """A new rule is grown from so many of the best single factors, and parts of the model's rules."""
+RIVAL = 0.7
+"""A new rule is polished only if it gains this share of what the one that it may replace does."""
 SKETCHED = 0.6
 """The share of the rules that are first chosen with no regard to each other's words."""
 MOST_HALVES = 200
@@ -116,7 +118,9 @@ class Pursuit:
         growth = _Growth(self, kept, set() if may_overlap else ramps_of(others))
         offers = [Offer(0.0, ()), *growth.fresh(1 if old else FRESH_STARTS)]
         if old:
-            new = max(growth.polished(max(offers)), growth.polished(Offer(-np.inf, old)))
+            new = growth.polished(Offer(-np.inf, old))
+            if (rival := max(offers)).gain > RIVAL * new.gain:
+                new = max(new, growth.polished(rival))
         elif halves:
             # A half may overlap a ramp in use, so only what it finds is kept as a start.
             (_, rule), half = max((growth.longer(own)[0], own) for own in halves)

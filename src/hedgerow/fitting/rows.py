@@ -15,6 +15,7 @@ Rule = tuple[Factor, ...]
 MOST_CONDITIONS = 3
 KEPT_DEGREES = 200
 """Factors whose degrees are remembered."""
+_OTHER_WAY = {scanning.UP: scanning.ONLY_DOWN, scanning.DOWN: scanning.ONLY_UP}
 _OPPOSITES = {
     scanning.UP: scanning.DOWN,
     scanning.DOWN: scanning.UP,
@@ -102,7 +103,7 @@ class PlacedRows:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return, for each column, the gain and the choice of the best factor to add to a rule."""
         sums = np.empty((len(self._knots) + 1, 2, figures.shape[1]), np.float32)
-        squares = np.empty(len(sums), np.float32)
+        squares = np.empty((len(sums), 3), np.float32)
         scanning.sum_by_cell(*self._entries, figures, self.degrees(rule), sums, squares)
         ramps = np.array([*taken | ramps_of([rule])], np.int64).reshape(-1, 3)
         gains, choices = (
@@ -118,16 +119,15 @@ class PlacedRows:
     def _openings(self, rule: Rule) -> np.ndarray:
         """A ramp up and a ramp down on one column make one condition: a span of words."""
         is_full = len({factor.column for factor in rule}) >= MOST_CONDITIONS
-        openings = np.full(len(self.grids), scanning.CLOSED if is_full else scanning.OPEN)
-        other_way = {scanning.UP: scanning.ONLY_DOWN, scanning.DOWN: scanning.ONLY_UP}
-        starts = np.full(len(self.grids), -1)
-        for at, (column, mode, places) in enumerate(rule):
-            starts[column] = places[0]
-            is_second = any(earlier.column == column for earlier in rule[:at])
-            openings[column] = (
-                scanning.CLOSED if is_second else other_way.get(mode, scanning.CLOSED)
+        openings = np.empty((2, len(self.grids)), np.int64)
+        openings[0], openings[1] = scanning.CLOSED if is_full else scanning.OPEN, -1
+        for column, mode, places in rule:
+            is_first = openings[1, column] < 0
+            openings[0, column] = (
+                _OTHER_WAY.get(mode, scanning.CLOSED) if is_first else scanning.CLOSED
             )
-        return np.array([openings, starts])
+            openings[1, column] = places[0]
+        return openings
 
 
 def factor_of(column: int, choice: np.ndarray) -> Factor:

@@ -70,27 +70,30 @@ def sum_by_cell(
 ) -> None:
     """Sum the rows' figures, times a rule's degrees, by cell: plain, and times the way to the next.
 
-    A row's entries in `cells` and `ways` begin at `starts[row]`. The last cell gets every row. The
-    curvature is multiplied by the degree twice, and `squares` has it by the way squared.
+    A row's entries in `cells` and `ways` begin at `starts[row]`. The last cell gets every row.
+    `squares` gets the curvature times the degree squared: plain, times the way, and its square.
     """
     width, every = figures.shape[1], len(sums) - 1
-    own, one = np.empty(width, np.float32), np.float32(1)
     sums[:], squares[:] = 0, 0
+    covered, count = np.empty(len(degrees) + 1, np.uint32), np.uint64(0)
     for row in range(len(degrees)):
-        degree = np.float32(degrees[row])
-        if degree <= 0:
-            continue
-        for at in range(width):
-            own[at] = degree * figures[row, at]
-        own[width - 1] *= degree
+        covered[count] = row
+        count += np.uint64(degrees[row] > 0)
+    for row in covered[:count]:
+        degree, own = degrees[row], np.int64(row) * width
+        square = degree * degree * figures[row, width - 1]
+        squares[every, 0] += square
         for at in range(0, width, VECTOR):
-            _add_scaled(sums, 2 * width * every + at, own, at, one)  # type: ignore[call-arg]
-        for entry in range(starts[row], starts[row + 1]):
-            cell, way = cells[np.uint64(entry)], ways[np.uint64(entry)]
+            _add_scaled(sums, 2 * width * every + at, figures, own + at, degree)  # type: ignore[call-arg]
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            cell, way = np.uint64(cells[entry]), ways[entry]
+            first = 2 * width * np.int64(cell)
             for at in range(0, width, VECTOR):
-                _add_scaled(sums, 2 * width * cell + at, own, at, one)  # type: ignore[call-arg]
-                _add_scaled(sums, 2 * width * cell + width + at, own, at, way)
-            squares[np.uint64(cell)] += own[width - 1] * way * way
+                _add_scaled(sums, first + at, figures, own + at, degree)  # type: ignore[call-arg]
+                _add_scaled(sums, first + width + at, figures, own + at, degree * way)
+            squares[cell, 0] += square
+            squares[cell, 1] += square * way
+            squares[cell, 2] += square * way * way
 
 
 @summing_kernel
@@ -153,10 +156,12 @@ def _gather(
         for cell in range(grid[SIZE]):
             rest -= sums[first + cell, 0, at]
         at_cells[usual, at] += rest
+    rest = np.float64(squares[-1, 0])
     for cell in range(grid[SIZE]):
-        norms[0, cell], norms[1, cell] = at_cells[cell, last], sums[first + cell, 1, last]
-        norms[2, cell] = squares[first + cell]
-        at_cells[cell, last] = 0
+        for power in range(3):
+            norms[power, cell] = squares[first + cell, power]
+        at_cells[cell, last], rest = 0, rest - norms[0, cell]
+    norms[0, usual] += max(rest, 0)
     for cell in range(grid[KNOTS] - 1):
         for at in range(last):
             at_cells[cell, at] -= sums[first + cell, 1, at]
