@@ -55,7 +55,7 @@ def test_a_type_checker_tells_right_uses_from_wrong(tmp_path):
 def test_help_shows_every_option_of_a_run():
     stages = [getattr(Options(), own.name) for own in fields(Options) if own.name != "words"]
     expected = {own.name for stage in stages for own in fields(stage)} | {"words"}
-    expected -= {"by_size", "keys"}
+    expected -= {"by_size", "keys", "target_term"}
     assert set(inspect.signature(hedgerow.mine).parameters) == expected | {"table"}
     assert all(f"\n{name}: " in hedgerow.mine.__doc__ for name in expected)
 

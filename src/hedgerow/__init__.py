@@ -16,6 +16,7 @@ __all__ = [
     "Rules",
     "Tracker",
     "Words",
+    "compare",
     "explain",
     "fit",
     "itemsets",
@@ -26,7 +27,16 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from hedgerow.api.calls import explain, fit, itemsets, learn, mine, mine_degrees, read_table
+    from hedgerow.api.calls import (
+        compare,
+        explain,
+        fit,
+        itemsets,
+        learn,
+        mine,
+        mine_degrees,
+        read_table,
+    )
     from hedgerow.api.changes import Changes
     from hedgerow.api.itemsets import Itemsets
     from hedgerow.api.model import Model

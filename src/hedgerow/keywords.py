@@ -47,8 +47,9 @@ class ReadingKeywords(TypedDict, total=False):
     categories: Annotated[Names | None, Help("COL", "Read a column as categories.")]
     keep_case: Annotated[bool | None, Help("", "Keep categories such as Red and red apart.")]
     baskets: Annotated[
-        Names | None, Help("T,I,Q", "Baskets in long form: TRANSACTION,ITEM[,QUANTITY].")
+        Names | None, Help("FORM", "Baskets: lines, columns, no, or KEY[+KEY],ITEM[,QUANTITY].")
     ]
+    item_names: Annotated[str | None, Help("COL", "The column that names the items of baskets.")]
     encoding: Annotated[str | None, Help("NAME", "The text encoding, such as cp1252.")]
     separator: Annotated[
         str | None, Help("S", "A character, or comma, semicolon, tab, bar, blanks.")

@@ -234,7 +234,7 @@ def test_the_best_factor_is_that_of_fitting_each_one():
     model.run(1, 0)
     start = (Factor(0, scanning.UP, (3, 4)),)
     growth = _Growth(model, [0, 1], set())
-    gains, _ = rows.best_factors(start, set(), growth.figures, 1, model.ridge, 1.0)
+    gains, _ = rows.best_factors(start, set(), growth.figures, model.terms)
 
     def cost(*features):
         matrix = np.array(features)

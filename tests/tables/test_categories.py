@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
-from hedgerow.tables import ReadOptions, Source, open_source, read_baskets
+from hedgerow.tables import ReadOptions, Source, form_of, open_source, read_baskets
 from hedgerow.tables.files import Scratch
 
 
@@ -59,7 +59,7 @@ def test_a_merge_between_shards_is_noticed(save):
 def test_basket_items(keep_case, items):
     options = ReadOptions(baskets="T,I", keep_case=keep_case)
     with open_source({"t": [1, 1, 2], "i": ["Tea", "jam", "tea"]}, options) as source:
-        assert read_baskets(source, options).frame["item"].n_unique() == items
+        assert len(read_baskets(source, form_of(source, options, True), options).items) == items
     assert sum("keep_case" in notice for notice in source.notices) == 3 - items
 
 

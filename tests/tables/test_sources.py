@@ -142,8 +142,8 @@ from hedgerow.tables import open_source
 open_source(sys.argv[1]).read()
 assert not {"pandas", "charset_normalizer", "python_calamine", "sqlalchemy"} & set(sys.modules)
 import pandas
-table = pandas.DataFrame({"a": ["x", None], "b": pandas.array([1, None])})
-assert open_source(table).read().rows() == [("x", 1), (None, None)]
+table = pandas.DataFrame({"a": ["z", None], "b": pandas.array([1, None])})
+assert open_source(table).read().rows() == [("z", 1), (None, None)]
 """
     subprocess.run([sys.executable, "-c", script, save("a,b\n1,é\n")], check=True)
 
@@ -194,7 +194,7 @@ def test_files_must_share_their_columns(save, read):
         (None, "Cannot read a table"),
         (pd.DataFrame({"a": [1]}).groupby("a"), "Cannot read a table"),
         ([], "paths"),
-        ([[1, 2]], "paths"),
+        ([[1, 2]], "baskets"),
         ({}, "no rows"),
         ({"a": []}, "no rows"),
         ({"a": 1}, "list of values"),
@@ -216,7 +216,7 @@ def test_things_that_are_not_tables(table, message, read):
         {"decimal": ";"},
         {"header": -1},
         {"header": 3, "first_row": 2},
-        {"baskets": "a"},
+        {"baskets": "a,b,c,d"},
         {"baskets": "a,a"},
         {"numbers": "a", "categories": "a"},
     ],

@@ -9,7 +9,6 @@ from hedgerow import HedgerowError, Tracker
 from hedgerow.learning.methods import tuned
 
 STEPS = np.tile(np.arange(1, 101), 10)
-HIGH = "x is high => y is high"
 
 
 def tracking(table, **options):
@@ -38,13 +37,14 @@ def test_the_same_rows_change_nothing():
 
 def test_a_shift_breaks_no_rule():
     changes = tracking({"x": STEPS, "y": STEPS}).update({"x": STEPS + 100, "y": STEPS + 100})
-    assert shifted(changes) == ["x", "y"] and not changes.rules_changed and changes.words_moved
+    assert shifted(changes) == ["x", "y"] and changes.words_moved
+    assert all(rule.cause == "shift" for rule in changes.rules_changed)
 
 
 def test_a_broken_rule_is_no_shift():
     changes = tracking({"x": STEPS, "y": STEPS}).update({"x": STEPS, "y": 101 - STEPS})
-    assert not changes.shifted and rule_changes(changes)[HIGH] == "broken"
-    assert rule_changes(changes)["x is high => y is low"] == "new"
+    assert not changes.shifted and sorted(rule_changes(changes).values()) == ["broken", "new"]
+    assert all(rule.cause == "tie" and rule.alike for rule in changes.rules_changed)
     assert {"id", "if", "then", "change"} <= set(changes.to_dict()["rules_changed"][0])
 
 
@@ -61,7 +61,8 @@ def test_each_kind_of_rule_change(before, after, change):
     kinds = {
         rule.change
         for rule in changes.rules_changed
-        if {rule.conclusion.term, *(label.term for label in rule.conditions)} in ({"high"}, {"low"})
+        if rule.conclusion.column in "xy"
+        and (rule.confidence_after > rule.confidence_before) == (after > before)
     }
     assert kinds == {change} and not changes.shifted
 
@@ -69,7 +70,9 @@ def test_each_kind_of_rule_change(before, after, change):
 def test_a_shift_of_one_column_is_only_that(census):
     older = census[30_000:40_000].with_columns(pl.col("age_head") + 10)
     changes = tracking(census[:30_000]).update(older)
-    assert shifted(changes) == ["age_head"] and not changes.rules_changed
+    assert shifted(changes) == ["age_head"] and all(
+        r.cause == "shift" for r in changes.rules_changed
+    )
 
 
 @pytest.mark.parametrize(("history", "batch"), [(500, 500), (10_000, 5000)])
@@ -154,10 +157,10 @@ def test_columns_match_by_name(weather):
     batch = weather[1::2].drop("humid").with_columns(fresh=pl.col("temp") * 2)
     batch = batch.with_columns(pl.col("origin").replace("JFK", "TEB"))[:, ::-1].rename(str.upper)
     changes = tracker.update(batch)
-    assert shifted(changes) == ["origin"]
+    assert shifted(changes) == ["humid", "FRESH", "origin"]
     assert "FRESH" in tracker.words.columns and "pressure" not in tracker.words.columns
     assert tracker.words["origin"].names[-1] == "TEB"
-    assert "lacks humid" in " ".join(changes.notices)
+    assert "gone" in changes.shifted[0].summary and "new: TEB" in changes.shifted[2].summary
 
 
 def test_missing_codes_and_forced_categories_hold_for_later_batches(tmp_path):

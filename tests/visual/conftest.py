@@ -68,11 +68,16 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path):
     """Open a result's report. The test fails on any console message, or any other request."""
-    page, path, faults = browser.new_page(), tmp_path / "report.html", []
+    page, path, faults = browser.new_page(has_touch=True), tmp_path / "report.html", []
     page.set_default_timeout(20_000)
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+    page.on(
+        "request",
+        lambda request: (
+            request.url.startswith((path.as_uri(), "blob:")) or faults.append(request.url)
+        ),
+    )
 
     def open_report(result, **options):
         if isinstance(result, str):

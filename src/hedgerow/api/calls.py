@@ -7,12 +7,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from hedgerow.api.changes import Changes
 from hedgerow.api.itemsets import Itemsets
 from hedgerow.api.model import Model
 from hedgerow.api.rules import ROWS, Explanation, Rules, explanation_of
 from hedgerow.api.signatures import spelt_out
 from hedgerow.api.words import Words
+from hedgerow.errors import HedgerowError
 from hedgerow.keywords import (
+    Code,
     ExplainingKeywords,
     FittingKeywords,
     LearningKeywords,
@@ -21,8 +24,8 @@ from hedgerow.keywords import (
     TNorm,
 )
 from hedgerow.process import check_fork
-from hedgerow.run import fitting, searching
-from hedgerow.run.checks import whole
+from hedgerow.run import comparing, fitting, searching
+from hedgerow.run.checks import texts, whole
 from hedgerow.run.options import Options
 from hedgerow.run.run import Run
 from hedgerow.tables import open_source
@@ -94,6 +97,31 @@ def fit(table: object, **options: Unpack[FittingKeywords]) -> Model:
 
 
 @spelt_out
+def compare(
+    before: object,
+    after: object = None,
+    *,
+    by: str | None = None,
+    groups: Code | Sequence[Code] = (),
+    **options: Unpack[LearningKeywords],
+) -> Changes:
+    """Say how one table differs from another, the largest change first.
+
+    Or give one table, and the column `by` which its rows fall into groups. If it has more than two
+    values, `groups` names two, or one to set against the rest. With a `target`, the result says how
+    far its mean or rate moved, and which segments of the rows account for that.
+
+    >>> compare({"x": [1, 2, 3] * 50}, {"x": [11, 12, 13] * 50}).headline
+    'x changed most: mean 2.00 -> 12.0, median 2 -> 12.'
+    """
+    if (after is None) == (by is None):
+        raise HedgerowError("Give two tables, or one table and the column of its groups as `by`.")
+    if by is None:
+        return Changes(*comparing.compare_tables(before, after, Options.of(options)))
+    return Changes(*comparing.compare_groups(before, by, texts(groups), Options.of(options)))
+
+
+@spelt_out
 def explain(
     rule: str | Mapping[str, Any],
     table: object,
@@ -119,21 +147,25 @@ def itemsets(
     *,
     min_support: float | None = None,
     max_length: int | None = None,
+    closed: bool = False,
+    maximal: bool = False,
     **options: Unpack[ExplainingKeywords],
 ) -> Itemsets:
     """List the sets of words, one a column, that often hold together.
 
     A set's support, its mean degree over the rows, must be `min_support` (0.1) or more, and it has
-    at most `max_length` (4) words.
+    at most `max_length` (4) words. `closed` keeps the sets, of any length, that lose support by any
+    further word, and `maximal` those that no further word leaves frequent.
 
     >>> itemsets({"a": [0, 0, 0, 9], "b": [0, 0, 9, 9]}, min_support=0.7).to_polars().rows()
     [('a is low', 1, 0.75)]
     """
     whole("max_length", max_length, 1, 1000)
+    only = "maximal" if maximal else "closed" if closed else None
     with Run.open(
         table, Options.of({**options, "all_rules": True, "min_support": min_support})
     ) as run:
-        return Itemsets(searching.itemsets(run, max_length), run.files)
+        return Itemsets(searching.itemsets(run, max_length, only), run.files)
 
 
 def mine_degrees(

@@ -1,4 +1,4 @@
-"""What an update found, as users hold it."""
+"""How rows differ from earlier ones, as users hold it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from hedgerow.api.result import Result, column_names
 from hedgerow.keywords import Names
-from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord, Shift
-from hedgerow.report import text
+from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord, Shift, TargetChange
+from hedgerow.report import change_text
 from hedgerow.storage.files import PathLike, write_json
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Changes(Result):
-    """What an update found. It is true if anything changed."""
+    """What an update or a comparison found. It is true if anything changed."""
 
     change_set: ChangeSet
     inputs: tuple[Path, ...] = ()
@@ -27,7 +27,7 @@ class Changes(Result):
 
     @property
     def rows(self) -> int:
-        """How many rows were added."""
+        """How many rows were added, or are in the second table."""
         return self.change_set.rows
 
     @property
@@ -36,8 +36,18 @@ class Changes(Result):
         return self.change_set.total_rows
 
     @property
+    def headline(self) -> str:
+        """The largest news, in one sentence."""
+        return change_text.headline(self.change_set)
+
+    @property
+    def target(self) -> TargetChange | None:
+        """The target's mean or rate `before` and `after`, and the `segments` behind the change."""
+        return self.change_set.target
+
+    @property
     def shifted(self) -> tuple[Shift, ...]:
-        """The columns whose new rows are spread differently from the old."""
+        """The columns whose new rows are spread differently from the old, the largest first."""
         return self.change_set.shifted
 
     @property
@@ -68,20 +78,20 @@ class Changes(Result):
         write_json(self.to_dict(), self._destination(path, [".json"]))
 
     def plot(self, *columns: Names, ax: Any = None) -> "Figure":
-        """Draw some columns, or those that changed, before and after the update."""
+        """Draw some columns, or those that changed, in the earlier rows and in the new."""
         from hedgerow.plots.words import plot_changes
 
         return plot_changes(self.change_set, column_names(columns), ax)
 
     def report(self, path: PathLike, *, title: str | None = None) -> None:
-        """Write one offline HTML file that shows the three kinds of change."""
+        """Write one offline HTML file that shows what changed."""
         from hedgerow.report.page import write_changes_page
 
         target = self._destination(path, [".html"])
-        write_changes_page(self.change_set, target, title or "What the new rows changed")
+        write_changes_page(self.change_set, target, title or "What changed")
 
     def lines(self, most: int | None = None) -> Iterator[str]:
-        return text.change_lines(self.change_set)
+        return change_text.change_lines(self.change_set)
 
     def _repr_html_(self) -> str:
         from hedgerow.report.notebook import changes_html

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from hedgerow.api.scoring import Scorer
+from hedgerow.api.scoring import Applicable
 from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError
 from hedgerow.keywords import Names
@@ -24,7 +24,7 @@ MODEL_SUFFIXES = (".json", ".sql")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(Scorer):
+class Model(Applicable):
     """A few weighted rules. A prediction is the base, plus each rule's weight times its degree.
 
     For two classes that sum is the log odds of the second. For more, each class has a sum of its

@@ -12,7 +12,7 @@ import polars as pl
 from hedgerow.api import filters
 from hedgerow.api.filters import Bounds, Measure
 from hedgerow.api.result import Result, as_pandas
-from hedgerow.api.scoring import Scorer
+from hedgerow.api.scoring import Applicable
 from hedgerow.api.signatures import spelt_out
 from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError, unknown
@@ -39,7 +39,7 @@ ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rules(Scorer):
+class Rules(Applicable):
     """Rules with their measures. Slice them like a list; iterating gives each one's record."""
 
     rule_set: RuleSet
@@ -143,7 +143,7 @@ class Rules(Scorer):
         if descending is None:
             descending = by != "p_value"
         values = self.measure(by)
-        return self._take(np.argsort(-values if descending else values, kind="stable"))
+        return self._take(np.argsort(-values if descending else values, kind="stable"), by)
 
     @spelt_out
     def score(self, table: object, **options: Unpack[ScoringKeywords]) -> "Rules":
@@ -245,10 +245,13 @@ class Rules(Scorer):
         return self.ids
 
     def _applied(self, rows: NewRows) -> Iterator[pl.DataFrame]:
-        return applying.strongest_rules(rows, self.rule_set)
+        job = applying.suggestions if rows.premises.words.baskets else applying.strongest_rules
+        return job(rows, self.rule_set)
 
-    def _take(self, rules: np.ndarray) -> "Rules":
-        return Rules(self.rule_set.take(rules), self.inputs)
+    def _take(self, rules: np.ndarray, sorted_by: str = "") -> "Rules":
+        own = self.rule_set
+        taken = replace(own.take(rules), chosen_from=own.chosen_from or len(own))
+        return Rules(replace(taken, sorted_by=sorted_by or own.sorted_by), self.inputs)
 
     def _options(self, keywords: Mapping[str, Any]) -> Options:
         if self.rule_set.words is None:

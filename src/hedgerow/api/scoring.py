@@ -24,7 +24,7 @@ MOST_DEGREES = 1_000_000_000
 """Eight gigabytes."""
 
 
-class Scorer(Result):
+class Applicable(Result):
     """Rules that can be set to work on a table which has the columns of their conditions."""
 
     @spelt_out
@@ -37,6 +37,9 @@ class Scorer(Result):
         row's `degree` in it. A model gives a `prediction`, for classes its `probability` and that
         of each class, and as the `reason` the rule that did most for it. `rules` lists the numbers
         of all rules that count for the row, the weightiest first.
+
+        For baskets, only rules that conclude an item which a basket lacks count, the surest first.
+        `suggestions` lists those items.
 
         A rule that needs a missing cell is not met, and a new category is none of the known ones.
         `notes` says where either happened.

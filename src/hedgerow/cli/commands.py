@@ -1,5 +1,6 @@
 """The subcommands: check the outputs' names, call the library, write, and show."""
 
+import sys
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -139,6 +140,7 @@ def learn(
 @option("--changes", "changes_file", metavar="FILE.json", help="Write what changed.")
 @options.report
 @option("--words", metavar="FILE", help="First rename, edit or lock words as in this file.")
+@options.exit_code
 @option("--force", is_flag=True, help="Add every row, even those that were added before.")
 @options_for(keywords.TableKeywords)
 def update(
@@ -147,6 +149,7 @@ def update(
     out: str | None,
     changes_file: str | None,
     report: str | None,
+    exit_code: bool,
     **given: Any,
 ) -> None:
     """Add unseen rows to a state, and say what changed.
@@ -171,6 +174,42 @@ def update(
                 f"Cannot print the changes: {error.strerror}. {state} is as it was, so run again."
             ) from None
     notify(*changes.notices)
+    if exit_code and changes:
+        sys.exit(options.CHANGED)
+
+
+@hedgerow.command()
+@click.argument("before")
+@click.argument("after", required=False)
+@option("--by", metavar="COL", help="Compare the groups of one table, by this column.")
+@option("--groups", metavar="A[,B]", help="Two values of --by, or one to set against the rest.")
+@option("--changes", "--out", "out", metavar="FILE.json", help="Write what changed.")
+@options.report
+@options.exit_code
+@options_for(keywords.LearningKeywords)
+def compare(
+    before: str,
+    after: str | None,
+    groups: str | None,
+    out: str | None,
+    report: str | None,
+    exit_code: bool,
+    **given: Any,
+) -> None:
+    """Say how one table, or one group of its rows, differs from another."""
+    _check_outputs([before, after, given["words"]], (out, [".json"]), (report, [".html"]))
+    with watching():
+        changes = library.compare(
+            before, after, groups=groups.split(",") if groups else (), **stated(given)
+        )
+    if out:
+        changes.save(out)
+    if report:
+        changes.report(report)
+    show(changes.lines())
+    notify(*changes.notices)
+    if exit_code and changes:
+        sys.exit(options.CHANGED)
 
 
 @hedgerow.command()
@@ -193,6 +232,8 @@ def explain(rule: str, tables: tuple[str, ...], **given: Any) -> None:
 @options.tables
 @option("--min-support", type=float, metavar="S", help="The least support (default 0.1).")
 @option("--max-length", type=int, metavar="L", help="Most words in a set (default 4).")
+@option("--closed", is_flag=True, help="Only sets that any further word makes rarer.")
+@option("--maximal", is_flag=True, help="Only sets that no further word leaves frequent.")
 @option("--out", metavar="FILE", help="Write the itemsets: .csv or .parquet.")
 @options_for(keywords.ExplainingKeywords)
 def itemsets(tables: tuple[str, ...], out: str | None, **given: Any) -> None:

@@ -5,7 +5,16 @@ import re
 from hedgerow.keywords import MiningKeywords
 
 _KEYWORD = re.compile(r"`(\w+)(?:=([^`]*))?`")
-_OPTIONS = {*MiningKeywords.__annotations__, "force", "half_life", "rows", "runs"}
+_OPTIONS = {
+    *MiningKeywords.__annotations__,
+    "force",
+    "by",
+    "groups",
+    "keep",
+    "half_life",
+    "rows",
+    "runs",
+}
 
 
 def flag_of(keyword: str) -> str:

@@ -12,6 +12,10 @@ Decorator = Callable[[Any], Any]
 
 tables = click.argument("tables", nargs=-1, required=True, metavar="TABLE...")
 report = click.option("--report", metavar="FILE.html", help="Write a report to hand on.")
+CHANGED = 3
+exit_code = click.option(
+    "--exit-code", is_flag=True, help=f"Exit with status {CHANGED} if anything changed."
+)
 
 
 def group(*decorators: Decorator) -> Decorator:

@@ -14,7 +14,7 @@ import numpy as np
 
 from hedgerow.fitting.losses import Loss, penalties, solved
 from hedgerow.fitting.rows import PlacedRows, Rule, factor_of, ramps_of
-from hedgerow.fitting.scanning import TRIES_A_COLUMN, VECTOR
+from hedgerow.fitting.scanning import TRIES_A_COLUMN, VECTOR, Terms
 
 PER_FACTOR = 14.0
 """What each factor after a rule's first must save, in units of what one parameter saves by chance.
@@ -42,8 +42,9 @@ class Offer(NamedTuple):
 class Pursuit:
     """A model in the making."""
 
-    def __init__(self, rows: PlacedRows, loss: Loss):
-        self.rows, self.loss = rows, loss
+    def __init__(self, rows: PlacedRows, loss: Loss, rising: bool = False):
+        """`rising` allows only rules that raise the prediction."""
+        self.rows, self.loss, self.rising = rows, loss, rising
         self.rules: list[Rule] = []
         self.features = np.ones((1, rows.count))
         self.solution = solved(loss, self.features, np.zeros((loss.outputs, 1)), 0, 1e-6)
@@ -66,6 +67,11 @@ class Pursuit:
                 weights[:, 0] += weights[:, at]
                 weights[:, at] *= -1
         self.solution = solved(self.loss, self.features, weights, self.ridge, 1e-6)
+
+    def best_rule(self) -> Rule:
+        """Return the one rule that saves most, which is empty if none pays its price."""
+        self._improve(None)
+        return next(iter(self.rules), ())
 
     def _sketch(self, count: int) -> None:
         """Begin with rules whose ramps may overlap, and keep those with the narrowest that do not.
@@ -93,6 +99,7 @@ class Pursuit:
         self._entry = NormalDist().inv_cdf(min(level, LEVEL) / 2) ** 2
         self.noise = self.loss.noise(self.solution.slope.loss)
         self.ridge = self.noise * self.loss.ridge
+        self.terms = Terms(self.loss.outputs, self.ridge, self.noise, self.rising)
 
     def _try_pairs(self) -> bool:
         """Two columns may matter only together, so grow a rule from each column cut in two."""
@@ -177,9 +184,7 @@ class _Growth:
         """Return the best few rules that have one factor more, each on another column."""
         if rule not in self._scans:
             model = self.model
-            gains, choices = model.rows.best_factors(
-                rule, self.taken, self.figures, model.loss.outputs, model.ridge, model.noise
-            )
+            gains, choices = model.rows.best_factors(rule, self.taken, self.figures, model.terms)
             best = [
                 at for at in np.argsort(-gains, kind="stable")[:FRESH_STARTS].tolist() if gains[at]
             ]

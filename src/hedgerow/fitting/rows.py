@@ -97,9 +97,7 @@ class PlacedRows:
         rule: Rule,
         taken: set[tuple[int, ...]],
         figures: np.ndarray,
-        outputs: int,
-        ridge: float,
-        noise: float,
+        terms: scanning.Terms,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return, for each column, the gain and the choice of the best factor to add to a rule."""
         sums = np.empty((len(self._knots) + 1, 2, figures.shape[1]), np.float32)
@@ -110,10 +108,8 @@ class PlacedRows:
             np.empty(len(self.grids)),
             np.empty((len(self.grids), CHOICE_WIDTH), np.int64),
         )
-        scanning.best_factors(
-            self._columns, self._knots, self._openings(rule), ramps, sums, squares, outputs, ridge,
-            noise, gains, choices,
-        )  # fmt: skip
+        grids = self._columns, self._knots, self._openings(rule)
+        scanning.best_factors(*grids, ramps, sums, squares, terms, gains, choices)
         return gains, choices
 
     def _openings(self, rule: Rule) -> np.ndarray:

@@ -8,7 +8,7 @@ cells, so one sweep down the rows serves every factor.
 
 from functools import partial
 from math import log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -33,6 +33,17 @@ TRIES_A_COLUMN = 5
 """A column's ramps are so alike that they count as this many separate tries."""
 PER_NAME = 0.97
 """Each further category in a set must add this much, or sets would list whatever happens to fit."""
+
+
+class Terms(NamedTuple):
+    """How factors are judged."""
+
+    outputs: int
+    ridge: float
+    noise: float
+    """What one parameter saves by chance."""
+    rising: bool
+    """Whether a rule must raise the first output."""
 
 
 _inner = partial(inner_kernel, fastmath=True)
@@ -104,9 +115,7 @@ def best_factors(
     taken: np.ndarray,
     sums: np.ndarray,
     squares: np.ndarray,
-    outputs: int,
-    ridge: float,
-    noise: float,
+    terms: Terms,
     gains: np.ndarray,
     choices: np.ndarray,
 ) -> None:
@@ -130,14 +139,14 @@ def best_factors(
             own = knots[grid[FIRST_CELL] : grid[FIRST_CELL] + count]
             _try_ramps(
                 column, grid, own, opening, own_ramp, taken, at_cells, norms, hinges, scratch,
-                outputs, ridge, best, choice,
+                terms, best, choice,
             )  # fmt: skip
         elif grid[KIND] == CYCLE:
-            _try_arcs(count, at_cells, norms[0], scratch[0, :width], outputs, ridge, best, choice)
+            _try_arcs(count, at_cells, norms[0], scratch[0, :width], terms, best, choice)
         else:
-            _try_sets(grid, at_cells, norms[0], scratch, outputs, ridge, noise, best, choice)
+            _try_sets(grid, at_cells, norms[0], scratch, terms, best, choice)
         for cell in range(count, grid[SIZE] if opening == OPEN else 0):
-            gain = _gain(at_cells[cell], norms[0, cell], outputs, ridge)
+            gain = _gain(at_cells[cell], norms[0, cell], terms)
             if gain > best[0] and cell != grid[SIZE] - 2:
                 _keep(best, choice, gain, GAP if cell == grid[SIZE] - 1 else SET, cell, -1)
 
@@ -186,9 +195,9 @@ def _ratio(saved: float, projected: float, norm: float, ridge: float) -> float:
 
 
 @_inner
-def _gain(figures: np.ndarray, norm: float, outputs: int, ridge: float) -> float:
-    saved, projected = _products(figures, figures, outputs)
-    return _ratio(saved, projected, norm, ridge)
+def _gain(figures: np.ndarray, norm: float, terms: Terms) -> float:
+    saved, projected = _products(figures, figures, terms.outputs)
+    return 0.0 if terms.rising and figures[0] < 0 else _ratio(saved, projected, norm, terms.ridge)
 
 
 @_inner
@@ -210,13 +219,12 @@ def _try_ramps(
     norms: np.ndarray,
     hinges: np.ndarray,
     scratch: np.ndarray,
-    outputs: int,
-    ridge: float,
+    terms: Terms,
     best: np.ndarray,
     choice: np.ndarray,
 ) -> None:
     # A ramp up is the difference of two hinges, and a ramp down is the total less that.
-    count, width = len(knots), at_cells.shape[1]
+    count, width, outputs, ridge = len(knots), at_cells.shape[1], terms.outputs, terms.ridge
     total, whole, in_use = scratch[0, :width], norms[0, count - 1], 0
     for ramp in range(len(taken)):
         in_use += taken[ramp, 0] == column
@@ -262,12 +270,13 @@ def _try_ramps(
             saved, projected = saved * scale**2, (projected - saved) * scale**2
             rising = second * scale**2
             gain = _ratio(saved, projected, rising + whole - before - inside, ridge)
-            if gain > best[0] and opening != ONLY_DOWN:
+            above = (hinges[start, 0] - hinges[end, 0]) * scale
+            if gain > best[0] and opening != ONLY_DOWN and (above > 0 or not terms.rising):
                 _keep(best, choice, gain, UP, start, end)
             saved += total_saved - 2 * scale * (scratch[1, start] - scratch[1, end])
             projected += total_projected - 2 * scale * (scratch[2, start] - scratch[2, end])
             gain = _ratio(saved, projected, before + inside - 2 * first * scale + rising, ridge)
-            if gain > best[0] and opening != ONLY_UP:
+            if gain > best[0] and opening != ONLY_UP and (total[0] > above or not terms.rising):
                 _keep(best, choice, gain, DOWN, start, end)
         before += norms[0, start]
 
@@ -278,8 +287,7 @@ def _try_arcs(
     at_cells: np.ndarray,
     norms: np.ndarray,
     total: np.ndarray,
-    outputs: int,
-    ridge: float,
+    terms: Terms,
     best: np.ndarray,
     choice: np.ndarray,
 ) -> None:
@@ -292,7 +300,7 @@ def _try_arcs(
             norm += norms[last]
             for at in range(len(total)):
                 total[at] += at_cells[last, at]
-            gain = _gain(total, norm, outputs, ridge)
+            gain = _gain(total, norm, terms)
             if gain > best[0]:
                 _keep(best, choice, gain, ARC, first, last)
 
@@ -303,9 +311,7 @@ def _try_sets(
     at_cells: np.ndarray,
     norms: np.ndarray,
     scratch: np.ndarray,
-    outputs: int,
-    ridge: float,
-    noise: float,
+    terms: Terms,
     best: np.ndarray,
     choice: np.ndarray,
 ) -> None:
@@ -332,7 +338,7 @@ def _try_sets(
                     is_free = is_free and chosen[earlier] != cell
                 for at in range(width):
                     trial[at] = total[at] + sign * at_cells[cell, at]
-                gain = _gain(trial, norm + sign * norms[cell], outputs, ridge)
+                gain = _gain(trial, norm + sign * norms[cell], terms)
                 if is_free and gain > top_gain:
                     top, top_gain = cell, gain
             if top < 0:
@@ -342,7 +348,7 @@ def _try_sets(
                 total[at] += sign * at_cells[top, at]
             sets *= (count - size) / (size + 1)
             top_gain *= PER_NAME ** (size if mode == SET else size + 1)
-            top_gain -= noise * 2 * log(max(sets / TRIES_A_COLUMN, 1))
+            top_gain -= terms.noise * 2 * log(max(sets / TRIES_A_COLUMN, 1))
             if top_gain > best[0]:
                 _keep(best, choice, top_gain, mode, -1, -1)
                 for at in range(size + 1):

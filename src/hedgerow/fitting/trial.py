@@ -11,7 +11,9 @@ from hedgerow.fitting.grids import Grid
 from hedgerow.fitting.losses import Deviance, Loss, Squares
 from hedgerow.fitting.pursuit import Pursuit
 from hedgerow.fitting.rows import PlacedRows, Rule
+from hedgerow.model.conditions import Condition
 from hedgerow.model.predictor import chances
+from hedgerow.model.words import Partition
 
 DIGITS = 3
 """Weights are rounded to a thousandth of the target's spread, or of a log odds, so that those
@@ -93,3 +95,22 @@ def _auc(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:
     _, places = np.unique(scores, return_inverse=True)
     first, second = (np.bincount(places, weights * own) for own in (1 - truth, truth))
     return float(second @ (np.cumsum(first) - first / 2) / (first.sum() * second.sum()))
+
+
+def in_words(
+    grids: Sequence[Grid], rules: list[Rule]
+) -> tuple[dict[str, Partition], tuple[tuple[Condition, ...], ...]]:
+    """Return the words of the columns in use, and the rules in them."""
+    factors = [factor for rule in rules for factor in rule]
+    words = {
+        at: grids[at].words([factor for factor in factors if factor.column == at])
+        for at in dict.fromkeys(factor.column for factor in factors)
+    }
+    conditions = tuple(
+        tuple(
+            grids[at].condition([factor for factor in rule if factor.column == at], words[at])
+            for at in dict.fromkeys(factor.column for factor in rule)
+        )
+        for rule in rules
+    )
+    return {grids[at].name: own for at, own in words.items()}, conditions

@@ -18,7 +18,7 @@ MOST_NAMED_CODES = 50
 LONGEST_FLAG = 10_000
 """A constant below this is a flag, a code or a year, and identifies no one."""
 
-ID, FREE_TEXT = "an id", "an id or free text"
+ID, FREE_TEXT, CONSTANT, EMPTY = "an id", "an id or free text", "constant", "empty"
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[dD]$")
 
@@ -30,7 +30,7 @@ def why_unusable(
     if earlier == ID and not insisted and isinstance(column, Summary) and _is_unique(column):
         return ID
     if column.distinct < 2 or (isinstance(column, Summary) and len(column.values) < 2):
-        return "constant" if column.distinct else "empty"
+        return CONSTANT if column.distinct else EMPTY
     if isinstance(column, Tally) and not column.spellings:  # sealed, and no cell has come since
         return earlier
     if insisted:

@@ -7,7 +7,8 @@ import numpy as np
 
 from hedgerow.learning.survey import Survey
 from hedgerow.model.changes import Shift
-from hedgerow.model.phrases import number, percent
+from hedgerow.model.measures import student_tail
+from hedgerow.model.phrases import listed, number, percent, rounded
 from hedgerow.model.summary import Summary
 from hedgerow.model.tally import Tally
 
@@ -17,6 +18,10 @@ LEAST_DISTANCE = 0.02
 """A shift of fewer of the rows than this is not worth reporting, however sure it is."""
 TOO_BLUNT = 0.2
 """A batch is too small to tell if it could hide a shift of this share of the rows."""
+FEW_RUNS, FREEDOM = 10, 15
+"""From such a design effect the means are compared too. It was measured from so many contrasts."""
+TELLING = 0.3
+"""A mean tells of a shift if it moves this share of what moving every value would give."""
 LEAST_EXPECTED = 5
 """Cochran's rule: Pearson's test pools the categories in which fewer rows are expected."""
 
@@ -43,10 +48,10 @@ def shifts(history: Survey, batch: Survey, names: list[str]) -> list[Shift]:
                 _dkw(distance, _pooled(history, batch, *sizes) / inflation), distance, phrase
             )
         ]
-        if old.distinct and new.distinct:
+        if _holds_values(old) and _holds_values(new):
             rows = _pooled(history, batch, old.known, new.known) / inflation
             if isinstance(old, Summary) and isinstance(new, Summary):
-                tests.append(_in_values(old, new, rows))
+                tests.append(_in_values(old, new, rows, inflation > FEW_RUNS))
             elif isinstance(old, Tally) and isinstance(new, Tally):
                 tests.append(_in_categories(*old.aligned(new), rows))
         large = (test for test in tests if test.distance >= LEAST_DISTANCE)
@@ -54,7 +59,11 @@ def shifts(history: Survey, batch: Survey, names: list[str]) -> list[Shift]:
         p_value *= 2 * len(names)
         if p_value <= LEVEL:
             found.append(Shift(name, distance, p_value, phrase))
-    return found
+    return sorted(found, key=lambda shift: -shift.distance)
+
+
+def _holds_values(column: Summary | Tally) -> bool:
+    return bool(len(column.values) if isinstance(column, Summary) else column.counts)
 
 
 def least_visible(history: Survey, batch: Survey, columns: int) -> float:
@@ -72,14 +81,40 @@ def _dkw(distance: float, rows: float) -> float:
     return 2 * exp(-2 * rows * distance**2)
 
 
-def _in_values(old: Summary, new: Summary, rows: float) -> Difference:
-    """Kolmogorov and Smirnov's test."""
+def _in_values(old: Summary, new: Summary, rows: float, is_serial: bool) -> Difference:
+    """Kolmogorov and Smirnov's test. Rows that are worth very few can still show a large step."""
     limits = np.concatenate([old.values, new.values])
     before, after = old.up_to(limits), new.up_to(limits)
     at = int(np.argmax(np.abs(after - before)))
-    distance, where = float(abs(after[at] - before[at])), f"rows above {number(limits[at])}"
-    phrase = f"{where}: {percent(1 - before[at])} -> {percent(1 - after[at])}"
-    return Difference(_dkw(distance, rows), distance, phrase)
+    distance = float(abs(after[at] - before[at]))
+    above = (
+        f"rows above {number(limits[at])}: {percent(1 - before[at])} -> {percent(1 - after[at])}"
+    )
+    p_value = _dkw(distance, rows)
+    if is_serial:
+        means = [own.shares @ own.values for own in (old, new)]
+        variance = max(
+            own.shares @ (own.values - m) ** 2 for own, m in zip((old, new), means, strict=True)
+        )
+        step = abs(means[1] - means[0]) * sqrt(rows / (variance or 1))
+        p_value = min(p_value, 2 * student_tail(step, FREEDOM))
+    return Difference(p_value, distance, _in_units(old, new, distance) or above)
+
+
+def _in_units(old: Summary, new: Summary, distance: float) -> str | None:
+    """Give the mean and the median, if they tell the story. A change of spread moves neither."""
+    means = [float(own.shares @ own.values) for own in (old, new)]
+    medians = [float(own.quantile(0.5)) for own in (old, new)]
+    spread = min(np.ptp(own.quantile([0.1, 0.9])) for own in (old, new))
+    told = []
+    if abs(step := means[1] - means[0]) > TELLING * distance * spread:
+        told.append("mean {} -> {}".format(*(rounded(mean, step) for mean in means)))
+    if (
+        abs(medians[1] - medians[0]) > TELLING * distance * spread
+        and max(old.distinct, new.distinct) > 2
+    ):
+        told.append("median {} -> {}".format(*map(number, medians)))
+    return ", ".join(told) or None
 
 
 def _in_categories(old: Tally, new: Tally, rows: float) -> Difference:
@@ -94,6 +129,10 @@ def _in_categories(old: Tally, new: Tally, rows: float) -> Difference:
     excess = max(rows * (change**2 / spread).sum() / freedom, 1)
     at = int(np.abs(shares[1] - shares[0]).argmax())
     spelling = (new.spellings | old.spellings).get(keys[at], "an earlier value")
+    spelling = str(spelling).lower() if isinstance(spelling, bool) else spelling
     phrase = f"{spelling}: {percent(shares[0, at])} -> {percent(shares[1, at])}"
+    if fresh := [key for key in new.shares if key not in old.shares and key in new.spellings]:
+        share = percent(sum(new.shares[key] for key in fresh))
+        phrase += f"; new: {listed((str(new.spellings[key]) for key in fresh), 4)} ({share})"
     p_value = exp(freedom / 2 * (log(excess) + 1 - excess))
     return Difference(p_value, float(np.abs(change).sum() / 2), phrase)

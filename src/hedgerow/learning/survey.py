@@ -151,6 +151,10 @@ class Survey:
         }
         return replace(self, columns=self.columns | ordered)
 
+    def inflation_of_sample(self, name: str) -> float:
+        """A thin sample of rows that depend on each other is nearly independent."""
+        return 1 + (self.inflation.get(name, 1) - 1) * min(self.sample.frame.height / self.rows, 1)
+
     def _mean_inflation(self, other: "Survey") -> dict[str, float]:
         share = other.weight / (self.weight + other.weight or 1)
         return {

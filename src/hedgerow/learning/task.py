@@ -34,6 +34,8 @@ class Settings:
     """What a hedge algebra spans: the bulk of the rows, or the whole "range" as published."""
     count: str | None = None
     """The column that says how many rows each row stands for. It is then the `weight` too."""
+    target_term: str | None = None
+    """What the target is said to be, if the user named one of its words."""
     by_size: bool = False
     """Whether a short table gets fewer than `terms` words, as it does by default."""
 

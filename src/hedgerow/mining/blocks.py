@@ -12,7 +12,7 @@ import numpy as np
 
 from hedgerow.errors import HedgerowError
 from hedgerow.jit import kernel
-from hedgerow.mining.counting import ALIGNMENT, LANES
+from hedgerow.mining.counting import ALIGNMENT, LANES, add_counts
 from hedgerow.model.membership import fill_degrees
 
 CHUNK_BYTES = 1 << 19
@@ -45,6 +45,14 @@ class Block(ABC):
     @abstractmethod
     def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
         """Write the degrees of `len(out)` rows from `start` into the first columns of `out`."""
+
+    def count(self, shapes: Shapes, itemsets: np.ndarray, tnorm: int) -> np.ndarray:
+        """Count itemsets that are sorted by their prefixes."""
+        counts = np.zeros(len(itemsets))
+        weight_item = -1 if self.weights is None else len(shapes)
+        for degrees in self.chunks(shapes):
+            add_counts(degrees, weight_item, itemsets, tnorm, counts)
+        return counts
 
     def chunks(self, shapes: Shapes) -> Iterator[np.ndarray]:
         """Yield padded degrees in one reused buffer. Any weights follow the last item."""
@@ -82,23 +90,6 @@ class CellBlock(Block):
 
     def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
         fill_degrees(self.values, self.first + start, shapes.columns, shapes.points, out)
-
-
-class BasketBlock(Block):
-    """Baskets in long form, sorted by basket. Only one chunk of them is ever made dense."""
-
-    def __init__(self, rows: int, baskets: np.ndarray, columns: np.ndarray, amounts: np.ndarray):
-        self.rows, self.baskets, self.columns, self.amounts = rows, baskets, columns, amounts
-
-    def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
-        lines = slice(*np.searchsorted(self.baskets, [start, start + len(out)]))
-        wanted = np.unique(np.maximum(shapes.columns, 0))
-        places = np.minimum(np.searchsorted(wanted, self.columns[lines]), len(wanted) - 1)
-        used = wanted[places] == self.columns[lines]
-        values = np.zeros((len(wanted), len(out)))
-        values[places[used], self.baskets[lines][used] - start] = self.amounts[lines][used]
-        columns = np.where(shapes.columns < 0, -1, np.searchsorted(wanted, shapes.columns))
-        fill_degrees(values, 0, columns, shapes.points, out)
 
 
 class DegreeBlock(Block):

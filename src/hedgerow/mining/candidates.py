@@ -144,7 +144,7 @@ class Gathering:
     def _search(self, tables: JointTables, stems: Stems, length: int) -> None:
         layer, layers = len(self._layers), len(self._lengths)
         log_size = self.test.log_factor(self.language.log_size(length - 1), layer, layers)
-        least_deviance = HOPE * _deviance_needed(log_size, self.test.level)
+        least_deviance = HOPE * deviance_needed(log_size, self.test.level)
         if not layer:
             least_deviance = np.minimum(least_deviance, LEAD_DEVIANCE)
         also = [] if layer or self.independent else [worth_request(self.counter)]
@@ -168,7 +168,7 @@ class Gathering:
             np.float32
         )
         priorities = (priorities.view(np.int32) + 64 & ~127).view(np.float32)
-        is_hopeful = deviance >= HOPE * _deviance_needed(log_sizes, self.test.level)
+        is_hopeful = deviance >= HOPE * deviance_needed(log_sizes, self.test.level)
         if layer:
             found, log_sizes, priorities, is_hopeful = (
                 Found(found.rules[is_hopeful], found.figures[is_hopeful]),
@@ -250,7 +250,7 @@ def _distinct(found: Found) -> Found:
     return Found(rules[kept], found.figures[kept])
 
 
-def _deviance_needed(log_size: np.ndarray | float, level: float) -> np.ndarray:
+def deviance_needed(log_size: np.ndarray | float, level: float) -> np.ndarray:
     """Return about the square of the normal deviate at which a rule passes."""
     twice = 2 * np.maximum(np.asarray(log_size) - log(level), 1)
     return twice - np.log(2 * np.pi * twice)

@@ -2,10 +2,12 @@
 
 A rule's confidence must differ by more than chance, given the size of the search that found it,
 and so must the tie between its two sides (the odds ratio). If one of its columns shifted, that tie
-must still differ under each way of undoing the shift, so that a mere shift changes no rule.
+must still differ under each way of undoing the shift, or the shift is the cause. Such a
+rule, and one whose rows are worth too little to be sure, is listed only if it has collapsed.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import comb, log
 from typing import NamedTuple
 
@@ -34,6 +36,8 @@ ODDS_Z = 3.0
 REMNANT = 0.25
 """A rule that keeps no more than this share of its gain over the base rate is broken; one that
 had no more is new."""
+COLLAPSE = 0.3
+"""A broken rule that has lost so much confidence is not to be relied on, whatever the cause."""
 WATCHED = {2: 200, 3: 30}
 """By length, how many of the best rules are watched: far more than a list shows."""
 
@@ -78,14 +82,22 @@ def changed_rules(
     ] or [after]
 
     change = np.nan_to_num(confidence(after) - confidence(before))
-    each = [ratio(np.ones(len(rules)), counts.conditions, 0.0) for counts in (before, after)]
-    pooled = ratio(before.both + after.both, before.conditions + after.conditions, 0.0)
-    log_p = _bennett(abs(change), pooled * (1 - pooled) * (each[0] + each[1]), np.maximum(*each))
-    log_p += _log_search_size(old, query, rules) + log(2)  # for a change either way
+    log_size = _log_search_size(old, query, rules) + log(2)  # for a change either way
+    log_p = _log_p_of_change(before, after) + log_size
     real = (log_p <= log(LEVEL)) & (abs(change) >= LEAST_CHANGE)
     odds, noise = _log_odds(before)
     for new_odds, new_noise in map(_log_odds, readings):
         real &= np.sign(change) * (new_odds - odds) >= ODDS_Z * np.sqrt(noise + new_noise)
+
+    # The square root of a design effect stands for the smaller one of a tie within some rows.
+    nearly = [
+        Counts(*np.divide(own, np.sqrt(side.worth[rules].min(axis=1))))
+        for own, side in ((before, sides.old), (after, sides.new))
+    ]
+    log_p_nearly = _log_p_of_change(*nearly) + log(max(was_watched.sum(), 1))
+    lost = -change >= np.maximum(COLLAPSE, (1 - REMNANT) * (confidence(before) - base_rate(before)))
+    has_collapsed = was_watched & lost & (log_p_nearly <= log(LEVEL / 10)) & ~real
+    log_p = np.where(has_collapsed, log_p_nearly, log_p)
 
     gain_before, gain_after = (confidence(c) - base_rate(c) for c in (before, readings[0]))
     kinds = np.where(
@@ -93,22 +105,61 @@ def changed_rules(
         np.where(gain_before <= REMNANT * gain_after, "new", "stronger"),
         np.where(gain_after <= REMNANT * gain_before, "broken", "weaker"),
     )
-    found = np.flatnonzero(real & ((change > 0) | was_watched))
+    kinds[has_collapsed] = "broken"
+    found = np.flatnonzero((real & ((change > 0) | was_watched)) | has_collapsed)
     labels = old.items.labels
     ids = RuleSet(labels, rules[:, :-1], rules[:, -1], before, old.rows).ids
     figures = np.column_stack(
         [*map(confidence, (before, after)), *map(base_rate, (before, after)), np.exp(log_p)]
     )
-    return [
-        ChangedRule(
-            ids[at],
-            tuple(labels[item] for item in rules[at, :-1] if item != ALWAYS),
-            labels[rules[at, -1]],
-            str(kinds[at]),
-            *figures[at].tolist(),
+    # The rule that speaks for a change is one that held on one side, rather than its opposite.
+    held = np.fmax(gain_before, gain_after).clip(0)
+    sizes = np.round(abs(change) * held * np.sqrt(before.conditions / before.known.clip(1e-9)), 6)
+    changed = []
+    for at in found[np.lexsort((-rules[found, -1], -sizes[found], has_collapsed[found]))]:
+        *conditions, conclusion = parts = [labels[item] for item in rules[at] if item != ALWAYS]
+        shifted = tuple(part.column for part in parts if part.column in sides.shifted)
+        cause = "shift" if has_collapsed[at] and shifted else "tie"
+        kind, (a, b, c, d, p_value) = str(kinds[at]), figures[at].tolist()
+        changed.append(
+            ChangedRule(
+                ids[at], tuple(conditions), conclusion, kind, a, b, c, d, p_value, cause, shifted, 0
+            )
         )
-        for at in found[np.argsort(log_p[found], kind="stable")]
-    ]
+    return _one_each(changed)
+
+
+def _one_each(rules: list[ChangedRule]) -> list[ChangedRule]:
+    """Let the first rule that weakened, and the first that strengthened, speak for its tie.
+
+    Rules tell of one change if they share two columns, or if one shifted conclusion broke them.
+    """
+    kept: list[ChangedRule] = []
+    for rule in rules:
+        for at, first in enumerate(kept):
+            shared = {p.column for p in (*rule.conditions, rule.conclusion)} & {
+                p.column for p in (*first.conditions, first.conclusion)
+            }
+            by_shift = (
+                rule.cause == first.cause == "shift"
+                and rule.conclusion.column == first.conclusion.column
+            )
+            same_way = (rule.confidence_after > rule.confidence_before) == (
+                first.confidence_after > first.confidence_before
+            )
+            if same_way and (len(shared) >= 2 or by_shift):
+                kept[at] = replace(first, alike=first.alike + 1)
+                break
+        else:
+            kept.append(rule)
+    return kept
+
+
+def _log_p_of_change(before: Counts, after: Counts) -> np.ndarray:
+    change = np.nan_to_num(confidence(after) - confidence(before))
+    each = [ratio(np.ones(len(change)), counts.conditions, 0.0) for counts in (before, after)]
+    pooled = ratio(before.both + after.both, before.conditions + after.conditions, 0.0)
+    return _bennett(abs(change), pooled * (1 - pooled) * (each[0] + each[1]), np.maximum(*each))
 
 
 def notable_rules(counter: Counter, query: Query) -> list[list[WordName]]:

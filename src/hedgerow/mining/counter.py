@@ -1,15 +1,15 @@
 """Passes over the rows. Every sum that mining needs adds up over blocks, wherever they live."""
 
 from collections.abc import Callable, Iterable
-from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from hedgerow.jit import kernel
 from hedgerow.mining.blocks import Block, Shapes
-from hedgerow.mining.counting import PRODUCT, add_counts
+from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
 
@@ -49,7 +49,7 @@ class Counter:
         """Answer some requests in one pass."""
         self.labels.append(label)
         results = iter(self.scan(partial(_run_all, [r.job for r in requests]), label))
-        totals = deepcopy(next(results))
+        totals = next(results)
         for result in results:
             for total, part in zip(totals, result, strict=True):
                 total += part
@@ -57,12 +57,11 @@ class Counter:
 
     def count(self, itemsets: np.ndarray, order: np.ndarray, tnorm: int) -> np.ndarray:
         """Count sorted, distinct itemsets whose entries are places in `order`."""
-        counts = np.empty(len(itemsets))
-        label = f"Counting sets of {itemsets.shape[1]} words"
+        label, counts = f"Counting sets of {itemsets.shape[1]} words", [np.empty(0)]
         for start in range(0, len(itemsets), PASS_ITEMSETS):
-            piece = slice(start, start + PASS_ITEMSETS)
-            (counts[piece],) = self.run(label, Request(self._job(itemsets[piece], order, tnorm)))
-        return counts
+            job = self._job(itemsets[start : start + PASS_ITEMSETS], order, tnorm)
+            counts += self.run(label, Request(job))
+        return counts[1] if len(counts) == 2 else np.concatenate(counts)
 
     def request(self, itemsets: np.ndarray, tnorm: int = PRODUCT) -> Request:
         """Ask for the counts of any itemsets: along the last axis, padded with `ALWAYS`."""
@@ -75,10 +74,17 @@ class Counter:
     def _job(self, itemsets: np.ndarray, order: np.ndarray, tnorm: int) -> Job:
         """Renumber without the unused items, so that the kernel's lanes are all in use."""
         used = np.zeros(len(order), bool)
-        used[itemsets.ravel()] = True
+        _mark(itemsets, used)
         if not used.all():
             itemsets = (np.cumsum(used, dtype=np.int32) - 1)[itemsets]
-        return partial(count_block, self.items.shapes.take(order[used]), itemsets, tnorm)
+        return partial(_count, self.items.shapes.take(order[used]), itemsets, tnorm)
+
+
+@kernel
+def _mark(itemsets: np.ndarray, used: np.ndarray) -> None:
+    for at in range(len(itemsets)):
+        for k in range(itemsets.shape[1]):
+            used[itemsets[at, k]] = True
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -91,13 +97,8 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows[is_new], places
 
 
-def count_block(shapes: Shapes, itemsets: np.ndarray, tnorm: int, block: Block) -> np.ndarray:
-    """Count itemsets, sorted by their prefixes, over one block."""
-    counts = np.zeros(len(itemsets))
-    weight_item = -1 if block.weights is None else len(shapes)
-    for degrees in block.chunks(shapes):
-        add_counts(degrees, weight_item, itemsets, tnorm, counts)
-    return counts
+def _count(shapes: Shapes, itemsets: np.ndarray, tnorm: int, block: Block) -> np.ndarray:
+    return block.count(shapes, itemsets, tnorm)
 
 
 def _run_all(jobs: list[Job], block: Block) -> list[Any]:

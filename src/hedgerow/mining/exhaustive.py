@@ -1,5 +1,7 @@
 """Every itemset, and every rule, over the thresholds."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -10,18 +12,33 @@ from hedgerow.model.measures import Counts
 from hedgerow.model.rules import RuleSet, phrases
 
 
-def frequent_itemsets(counter: Counter, query: Query) -> tuple[pl.DataFrame, str | None]:
-    """Return each itemset's words, length and support, and a notice if a limit cut them short."""
-    lattice, notice = _start(counter, query), None
+def frequent_itemsets(
+    counter: Counter, query: Query, only: str | None
+) -> tuple[pl.DataFrame, str | None]:
+    """Return each itemset's words, length and support, and a notice if a limit cut them short.
+
+    `only` keeps the "closed" ones, which no further word leaves as common, or the "maximal" ones,
+    which none leaves frequent.
+    """
+    longest = query.max_length
+    lattice, notice = _start(counter, replace(query, max_length=longest + bool(only))), None
     while lattice.can_grow and not notice:
         if not lattice.grow(_least(counter, query)):
-            notice = _stopped(len(lattice.levels), query.size_limit)
-    frames = []
-    for length, level in enumerate(lattice.levels[1:], 1):
-        level = level.take(counter.items.is_word[lattice.order][level.places].all(axis=1))
+            notice = _stopped(len(lattice.levels) - bool(only), query.size_limit)
+            longest = len(lattice.levels) - 1 - bool(only)
+    is_word, frames = counter.items.is_word[lattice.order], []
+    for length, level in enumerate(lattice.levels[1 : max(longest, 1) + 1], 1):
+        kept = is_word[level.places].all(axis=1)
+        for longer in lattice.levels[length + 1 : length + 2] if only else ():
+            longer = longer.take(is_word[longer.places].all(axis=1))
+            as_common = level.counts[longer.subsets] * (1 - SLACK / 10) <= longer.counts[:, None]
+            kept[longer.subsets[as_common | (only == "maximal")]] = False
+        level = level.take(kept)
         words = phrases(counter.items.labels, np.sort(lattice.order[level.places], axis=1))
         support = level.counts / counter.rows
-        frame = pl.DataFrame({"itemset": words, "length": length, "support": support})
+        frame = pl.DataFrame(
+            {"itemset": words, "length": np.full(len(words), length), "support": support}
+        )
         frames.append(frame[np.argsort(-support.round(6), kind="stable")])
     return pl.concat(frames), notice
 
@@ -41,14 +58,15 @@ def all_rules(counter: Counter, query: Query) -> RuleSet:
             break
         found += more
     width = max((length for length, itemsets, _ in found if len(itemsets)), default=2)
-    found = [part for part in found if len(part[1])]
-    rules = np.concatenate(
-        [np.empty((0, width), np.int32), *(lattice.rule_items(*part, width) for part in found)]
-    )
-    counts = np.hstack([np.empty((4, 0)), *(lattice.rule_counts(*part) for part in found)])
+    total, start = sum(len(at) for _, at, _ in found), 0
+    rules, counts = np.empty((total, width), np.int32), np.empty((4, total))
+    for length, at, position in found:
+        own = slice(start, start := start + len(at))
+        if len(at):
+            lattice.write_rules(length, at, position, rules[own], counts[:, own])
     complete = notice is None
     notice = notice or (None if len(rules) else _why_none(lattice))
-    return RuleSet(
+    found_rules = RuleSet(
         counter.items.labels,
         rules[:, :-1],
         rules[:, -1],
@@ -56,7 +74,12 @@ def all_rules(counter: Counter, query: Query) -> RuleSet:
         counter.rows,
         complete=complete,
         notices=(notice,) if notice else (),
-    ).ranked()
+    )
+    # In place, since fresh memory costs more than the ranking does.
+    order = found_rules.ranking()
+    for column in (*counts, *rules.T):
+        column[:] = column.take(order)
+    return found_rules
 
 
 def _least(counter: Counter, query: Query) -> float:

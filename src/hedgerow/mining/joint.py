@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hedgerow.mining import boxes
-from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, count_block, distinct_rows
+from hedgerow.mining.blocks import Block
+from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, distinct_rows
 from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.encoding import shapes_of
 from hedgerow.mining.language import Dimension
@@ -97,7 +98,10 @@ class JointTables:
         answers: list[np.ndarray] = []
         for some in self._passes(stems):
             itemsets, stem_rows, first_rows = self._itemsets(some)
-            request = Request(partial(count_block, self.shapes, itemsets, PRODUCT))
+            # These itemsets' last items are in no order, which only dense counting allows.
+            request = Request(
+                partial(Block.count, shapes=self.shapes, itemsets=itemsets, tnorm=PRODUCT)
+            )
             label = f"Counting sets of {length} words"
             counts, *more = counter.run(label, request, *(() if answers else also))
             answers += more

@@ -122,7 +122,9 @@ def _usable(encoding: Encoding) -> list[str]:
     """Return the columns by name, so that no order of columns changes a result."""
     names = sorted(encoding.words)
     if encoding.baskets and len(names) > MOST_ITEMS:
-        commonest = sorted(names, key=lambda name: -encoding.summaries[name].known)
+        commonest = sorted(
+            names, key=lambda name: -sum(term.share or 0 for term in encoding.words[name].terms)
+        )
         return sorted(commonest[:MOST_ITEMS])
     return names
 

@@ -13,7 +13,6 @@ from hedgerow.jit import kernel
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.items import ALWAYS, Items
 from hedgerow.mining.query import Query, Wanted
-from hedgerow.model.measures import Counts
 
 
 class Level(NamedTuple):
@@ -26,7 +25,12 @@ class Level(NamedTuple):
     counts: np.ndarray
 
     def take(self, kept: np.ndarray) -> "Level":
-        return self if kept.all() else Level(*(np.compress(kept, part, axis=0) for part in self))
+        if kept.all():
+            return Level(*map(np.ascontiguousarray, self))
+        at = np.flatnonzero(kept)
+        return Level(
+            *(part.take(at, axis=0) if part.flags.c_contiguous else part[at] for part in self)
+        )
 
 
 class Lattice:
@@ -83,10 +87,13 @@ class Lattice:
         size = _join(*given, room, nothing, nothing)
         if size > room:
             return False
-        places, subsets = np.empty((size, length), np.int32), np.empty((size, length), np.int32)
-        _join(*given, room, places, subsets)
+        places = np.empty((size, length), np.int32)
+        subsets = (
+            places[:, ::-1] if length == 2 else np.empty_like(places)
+        )  # a pair's are its items
+        _join(*given, room, places, nothing if length == 2 else subsets)
         counts = self.counter.count(places, self.order, self.tnorm)
-        self.levels.append(Level(places, subsets, counts).take((counts >= least) & (counts > 0)))
+        self.levels.append(Level(places, subsets, counts).take(counts >= max(least, 1e-300)))
         return True
 
     def count_of(self, itemsets: np.ndarray) -> np.ndarray:
@@ -134,19 +141,21 @@ class Lattice:
             allowed &= self._needs[places].sum(axis=1) == (1 << len(self.required)) - 1
         return np.flatnonzero(allowed)
 
-    def rule_counts(self, length: int, at: np.ndarray, position: int) -> Counts:
-        """Return the counts of the rules that conclude the item at `position`."""
-        conditions = tuple(other for other in range(length) if other != position)
-        drops = (position,), conditions, tuple(range(length))
-        return Counts(self.levels[length].counts[at], *(self.without(length, at, d) for d in drops))
+    def write_rules(
+        self, length: int, at: np.ndarray, position: int, rules: np.ndarray, counts: np.ndarray
+    ) -> None:
+        """Write the rules that conclude the item at `position`, and their four counts.
 
-    def rule_items(self, length: int, at: np.ndarray, position: int, width: int) -> np.ndarray:
-        """Return those rules as their conditions, padding to `width`, and then the conclusion."""
-        itemsets = self.order[self.levels[length].places[at]]
-        rules = np.full((len(at), width), ALWAYS, np.int32)
-        rules[:, : length - 1] = np.sort(np.delete(itemsets, position, axis=1), axis=1)
-        rules[:, -1] = itemsets[:, position]
-        return rules
+        A rule is its conditions, any padding, and then its conclusion.
+        """
+        level, others = self.levels[length], tuple(k for k in range(length) if k != position)
+        _write_items(self.order, level.places, at, position, rules)
+        counts[0], counts[1] = level.counts[at], self.without(length, at, (position,))
+        if self._gapped.any():
+            counts[2] = self.without(length, at, others)
+            counts[3] = self.without(length, at, tuple(range(length)))
+        else:
+            counts[2], counts[3] = self.singles[rules[:, -1]], self.counter.rows
 
 
 def _roles(items: Items, query: Query) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
@@ -165,6 +174,24 @@ def _roles(items: Items, query: Query) -> tuple[np.ndarray, np.ndarray, list[np.
     for group in required:
         conditions[group] = True
     return conditions, conclusions, targets + required if len(targets) == 1 else required
+
+
+@kernel
+def _write_items(
+    order: np.ndarray, places: np.ndarray, at: np.ndarray, position: int, rules: np.ndarray
+) -> None:
+    for rule in range(len(at)):
+        written = 0
+        for k in range(places.shape[1]):
+            item, slot = order[places[at[rule], k]], written
+            if k == position:
+                rules[rule, -1] = item
+                continue
+            while slot and rules[rule, slot - 1] > item:
+                rules[rule, slot], slot = rules[rule, slot - 1], slot - 1
+            rules[rule, slot], written = item, written + 1
+        for slot in range(written, rules.shape[1] - 1):
+            rules[rule, slot] = ALWAYS
 
 
 @kernel
@@ -209,8 +236,11 @@ def _join(
                 found = at < end and places[at, length - 1] == item and alive[at]
             if found and len(new_places):
                 for k in range(length):
-                    new_places[size, k], new_subsets[size, k] = places[a, k], cursors[k]
+                    new_places[size, k] = places[a, k]
                 new_places[size, length] = item
+            if found and len(new_subsets):
+                for k in range(length - 1):
+                    new_subsets[size, k] = cursors[k]
                 new_subsets[size, length - 1], new_subsets[size, length] = b, a
             size += found
     return size

@@ -58,10 +58,15 @@ class Shares:
 
 
 class Ties(Shares):
-    """Any word of any column. Short rules come first, and conclude the rarer of their two sides."""
+    """Any word of any column. Short rules come first, and those about what is not the usual case.
+
+    Of a rule between two such things and its reverse, the one from the rarer is the surer.
+    """
 
     def interest(self, coverage: np.ndarray, base_rate: np.ndarray, length: Lengths) -> np.ndarray:
-        return (1 - base_rate) ** 2 * np.sqrt(1 - coverage) / length
+        rarer = np.where(base_rate < 0.5, np.minimum(base_rate, coverage), base_rate)
+        surer = np.where(rarer < base_rate, 1.02, 1)
+        return (1 - rarer) ** 2 * np.sqrt(1 - (base_rate + coverage - rarer)) * surer / length
 
 
 class Means:

@@ -33,7 +33,7 @@ FIRST_MENTION = 0.3
 """With no target, a rule about a column that no shown rule names keeps this much of its gain,
 though it may follow from them: the reader knows nothing yet of that column."""
 AGAIN = 0.3
-"""And it counts this much for each shown rule that joins the same two columns."""
+"""And it counts this much for each shown rule, as long or longer, that joins the same columns."""
 NEAR_DUPLICATE = 0.94
 """A column is as good as named if one of its words has this correlation with a shown one."""
 
@@ -98,7 +98,8 @@ class Picker:
             is_short = columns.sum(axis=1) == 2
             gains = np.maximum(gains, np.where(names_more & is_short, FIRST_MENTION * alone, 0))
             shared = columns.astype(np.float32) @ columns[self.shown].T.astype(np.float32)
-            gains *= AGAIN ** (shared >= 2).sum(axis=1)
+            is_no_longer = self.lengths[:, None] <= self.lengths[self.shown]
+            gains *= AGAIN ** ((shared >= 2) & is_no_longer).sum(axis=1)
         return np.where(open_, gains * self.interest, 0)
 
     def _is_owed(self, open_: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from math import log, sqrt
 import numpy as np
 
 from hedgerow.mining.candidates import Candidate, Gathering
+from hedgerow.mining.companions import Companions
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.language import Language
 from hedgerow.mining.objectives import Objective
@@ -20,6 +21,7 @@ from hedgerow.mining.query import SLACK, Query
 from hedgerow.mining.scoring import Claim, Hearing, try_claims
 from hedgerow.mining.testing import Test
 from hedgerow.mining.worth import Worth
+from hedgerow.model.conditions import PRESENT
 from hedgerow.model.measures import base_rate, confidence
 from hedgerow.model.phrases import counted
 from hedgerow.model.rules import Remark, RuleSet
@@ -39,8 +41,12 @@ def best_rules(
     counter: Counter, query: Query, objective: Objective, test: Test, independent: bool = False
 ) -> RuleSet:
     """Return the rules in the order in which they were picked, and any leads."""
-    language = Language.of(counter.encoding, query, objective)
-    gathering = Gathering(counter, query, language, objective, test, independent)
+    gathering: Gathering | Companions
+    if _is_about_items(counter, query):
+        gathering = Companions(counter, query, objective, test)
+    else:
+        language = Language.of(counter.encoding, query, objective)
+        gathering = Gathering(counter, query, language, objective, test, independent)
     pool = np.clip(sqrt(POOL_WORK / counter.rows), LEAST_POOL, MOST_POOL)
     pool = pool if query.targets else pool / 2
     candidates = gathering.best(int(max(pool, min(4 * query.top, 4 * MOST_POOL))))
@@ -61,7 +67,7 @@ def best_rules(
     if gathering.cut:
         notices.append(gathering.cut)
     if not len(rules):
-        notices.append(_why_none(counter, query, language, bool(gathering.cut)))
+        notices.append(_why_none(counter, query, bool(gathering.cut)))
     return replace(
         rules,
         leads=leads,
@@ -69,6 +75,15 @@ def best_rules(
         complete=not gathering.cut,
         notices=tuple(notices),
     )
+
+
+def _is_about_items(counter: Counter, query: Query) -> bool:
+    """Say whether any crisp item of baskets may go with any other."""
+    encoding = counter.encoding
+    is_crisp = encoding.baskets and all(
+        own.terms[0].name == PRESENT for own in encoding.words.values()
+    )
+    return is_crisp and not query.targets and not query.required
 
 
 class _Jury:
@@ -175,17 +190,18 @@ def _worth_of_rows(worth: Worth, rows: int) -> tuple[int, list[str]]:
     ]
 
 
-def _why_none(counter: Counter, query: Query, language: Language, was_cut: bool) -> str:
+def _why_none(counter: Counter, query: Query, was_cut: bool) -> str:
     shares = [term.share or 0 for words in counter.encoding.words.values() for term in words.terms]
     if max(shares) < query.min_support:
         return query.too_rare(max(shares))
-    if len({axis.column for axis in language.axes}) < 2:
+    if len(counter.encoding.words) < 2:
         return "A rule needs two columns, and only one is in use."
     if was_cut:
         return f"No rule was found within {query.size_limit}. There may be longer ones beyond it."
     limited = query.min_support or query.min_confidence
+    rows = counted(counter.rows, "basket" if counter.encoding.baskets else "row")
     return (
         f"No rule{' over your thresholds' if limited else ''} stands out from chance in "
-        f"{counted(counter.rows, 'row')}, given how many were tried. A `target` or fewer columns "
+        f"{rows}, given how many were tried. A `target` or fewer columns "
         "make the test more sensitive, as do more rows; `all_rules=True` lists rules untested."
     )

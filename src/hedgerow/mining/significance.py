@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hedgerow.jit import summing_kernel
+from hedgerow.model.conditions import PRESENT
 from hedgerow.model.measures import ratio
 from hedgerow.model.words import Partition
 
@@ -22,7 +23,7 @@ TAIL_TERMS = 64
 
 
 def shapes_of_limit(words: Partition) -> float:
-    return 1.0 if words.crisp else SHAPES_PER_LIMIT
+    return 1.0 if words.crisp or words.terms[0].name == PRESENT else SHAPES_PER_LIMIT
 
 
 class Moments(NamedTuple):

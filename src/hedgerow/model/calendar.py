@@ -21,6 +21,7 @@ _NAMES = {
     "month": r"mo|mon|mnth|month",
 }
 _OTHER_NAMES = r"y(ea)?r|season|quarter|week|day|minute|(is_?)?(weekend|work(ing)?_?day|holiday)"
+_PERIODS = r"y(ea)?r|season|quarter|period|date|day(_?of_?(month|year))?|week(_?(no|of_?year))?"
 
 
 def calendar_name(part: str, column: str) -> str:
@@ -52,6 +53,11 @@ def numbered_calendar(name: str, column: Summary | Tally) -> Partition | None:
         if fits and column.distinct > length / 2 and re.fullmatch(pattern, name, re.IGNORECASE):
             return calendar_words(part, [str(first + step) for step in range(length)])
     return None
+
+
+def must_move(name: str) -> bool:
+    """Say whether a column is named for a part of the calendar that differs between periods."""
+    return bool(re.fullmatch(f"{_PERIODS}|{_NAMES['month']}", name, re.IGNORECASE))
 
 
 def is_calendar(name: str, words: Partition) -> bool:

@@ -1,6 +1,6 @@
-"""What an update found: three kinds of change, kept apart."""
+"""How some rows differ from earlier ones: in a target, in columns, in rules and in words."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from hedgerow.model.conditions import Condition
@@ -31,7 +31,7 @@ class Shift:
     """The share of the rows that would have to move, at least, to undo it."""
     p_value: float
     summary: str
-    """The shift in a phrase, such as "median 40 -> 52"."""
+    """The shift in a phrase, such as "mean 40 -> 52"."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,12 @@ class ChangedRule:
     base_rate_before: float
     base_rate_after: float
     p_value: float
+    cause: str
+    """It is "tie" if its sides go together differently, and "shift" if its columns only moved."""
+    shifted: tuple[str, ...]
+    """Those of its columns that moved."""
+    alike: int
+    """How many other rules tell of the same change."""
 
     def __str__(self) -> str:
         return f"{' and '.join(map(str, self.conditions))} => {self.conclusion}"
@@ -57,12 +63,63 @@ class ChangedRule:
             "if": [label.to_dict() for label in fields.pop("conditions")],
             "then": fields.pop("conclusion").to_dict(),
         }
-        return {"id": self.id} | sides | fields
+        return {"id": self.id} | sides | fields | {"shifted": list(self.shifted)}
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A group of rows that accounts for a part of a target's change."""
+
+    conditions: tuple[Condition, ...]
+    has_grown: bool
+    """Whether it does so by its size. Otherwise the target changed within it."""
+    part: float
+    share_before: float
+    share_after: float
+    before: float
+    """The target within it."""
+    after: float
+    p_value: float
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = vars(self).copy()
+        conditions = [part.to_dict() for part in fields.pop("conditions")]
+        return {"if": conditions, "cause": "mix" if fields.pop("has_grown") else "change"} | fields
+
+
+@dataclass(frozen=True)
+class TargetChange:
+    """A number's mean, or the rate of a condition, before and after."""
+
+    column: str
+    condition: Condition | None
+    before: float
+    after: float
+    margin: float
+    """Half of the 95% interval of the difference."""
+    is_sure: bool
+    mix: float | None = None
+    """The share of it that shifts in the other columns account for, if that was looked into."""
+    segments: tuple[Segment, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        step = self.after - self.before
+        return {
+            "column": self.column,
+            **({"term": self.condition.term} if self.condition else {}),
+            "before": self.before,
+            "after": self.after,
+            "change_low": step - self.margin,
+            "change_high": step + self.margin,
+            "is_sure": self.is_sure,
+            "mix": self.mix,
+            "segments": [segment.to_dict() for segment in self.segments],
+        }
 
 
 @dataclass(frozen=True, repr=False)
 class ChangeSet:
-    """The result of one update."""
+    """The result of an update or a comparison."""
 
     before: Vocabulary
     """The words before the update, beside the history. Empty for the first batch."""
@@ -76,9 +133,18 @@ class ChangeSet:
     too_small: bool = False
     """Whether the batch could hide a large shift."""
     notices: tuple[str, ...] = ()
+    batch: Vocabulary = field(default_factory=lambda: Vocabulary({}))
+    """The earlier words, beside the new rows alone."""
+    drifting: tuple[Shift, ...] = ()
+    """Columns that moved, but no more than they swing within either set of rows."""
+    target: TargetChange | None = None
+    names: tuple[str, str] = ("earlier rows", "new rows")
+    is_update: bool = True
+    is_first: bool = False
 
     def __bool__(self) -> bool:
-        return bool(self.words_moved or self.shifted or self.rules_changed)
+        has_moved = self.target is not None and self.target.is_sure
+        return has_moved or bool(self.words_moved or self.shifted or self.rules_changed)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the changes as they stand in a JSON file."""
@@ -86,9 +152,12 @@ class ChangeSet:
             "format": FORMAT,
             "rows": self.rows,
             "total_rows": self.total_rows,
+            "names": list(self.names),
+            **({"target": self.target.to_dict()} if self.target else {}),
             "too_small": self.too_small,
             "notices": list(self.notices),
             "words_moved": [word.to_dict() for word in self.words_moved],
             "shifted": [asdict(shift) for shift in self.shifted],
+            "drifting": [asdict(shift) for shift in self.drifting],
             "rules_changed": [rule.to_dict() for rule in self.rules_changed],
         }

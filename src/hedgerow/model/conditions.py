@@ -18,6 +18,9 @@ from hedgerow.model.membership import degrees_of
 from hedgerow.model.tally import Value, category_codes, category_key
 from hedgerow.model.words import Partition, Points, Term
 
+PRESENT = "present"
+"""The first word of a basket's item, which any quantity meets."""
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -106,6 +109,17 @@ class Between(Condition):
 
 
 @dataclass(frozen=True)
+class Holding(Between):
+    """A basket holds an item, or some quantity of it."""
+
+    label: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        name = self.label or self.column
+        return name if self.term == PRESENT else f"{name} ({self.term})"
+
+
+@dataclass(frozen=True)
 class Among(Condition):
     """A cell is one of some categories or, if `negated`, is known and none of them."""
 
@@ -176,19 +190,21 @@ class Missing(Condition):
 
 def word_conditions(column: str, words: Partition) -> list[Condition]:
     """Return each of a column's words as a condition."""
-    return [_of_term(column, term, words.cased) for term in words.terms]
+    return [_of_term(column, term, words) for term in words.terms]
 
 
 def word_condition(column: str, words: Partition, name: str) -> Condition:
     """Return the word that has a name, in any letter case."""
-    return _of_term(column, words.terms[words.index(name)], words.cased)
+    return _of_term(column, words.terms[words.index(name)], words)
 
 
-def _of_term(column: str, term: Term, cased: bool) -> Condition:
+def _of_term(column: str, term: Term, words: Partition) -> Condition:
+    if term.points is not None and (words.label or words.terms[0].name == PRESENT):
+        return Holding(column, term.name, term.points, words.label)
     if term.points is not None:
         return Between(column, term.name, term.points)
     assert term.value is not None
-    return Among(column, term.name, (term.value,), cased=cased)
+    return Among(column, term.name, (term.value,), cased=words.cased)
 
 
 def sql_literal(value: object) -> str:

@@ -1,6 +1,7 @@
 """How good a rule is, from four counts."""
 
 from collections.abc import Callable
+from math import erfc, log1p, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,11 @@ class Counts(NamedTuple):
 def ratio(above: np.ndarray, below: np.ndarray, undefined: float = np.nan) -> np.ndarray:
     """Divide, giving `undefined` where the divisor is not positive."""
     return np.divide(above, below, out=np.full(np.shape(below), undefined), where=below > 0)
+
+
+def student_tail(t: float, freedom: float) -> float:
+    """Return about the chance that Student's t is so large (Wallace 1959)."""
+    return erfc(sqrt((freedom - 0.5) * log1p(t * t / freedom) / 2)) / 2
 
 
 def confidence(counts: Counts) -> np.ndarray:

@@ -38,6 +38,17 @@ def degrees_of(values: np.ndarray, points: np.ndarray, dtype: type = np.float32)
 
 
 @kernel
+def degrees_in_runs(values: np.ndarray, ends: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Return the degrees of runs of values, each run in a trapezoid of its own."""
+    degrees, column = np.empty(len(values), np.float32), np.zeros(1, np.int64)
+    for run in range(len(ends)):
+        start = ends[run - 1] if run else 0
+        strip = degrees[start : ends[run]].reshape(1, -1)
+        _fill_strips(values.reshape(1, -1), start, column, points[run : run + 1], strip)
+    return degrees
+
+
+@kernel
 def _fill_strips(
     values: np.ndarray, start: int, columns: np.ndarray, points: np.ndarray, strips: np.ndarray
 ) -> None:

@@ -15,6 +15,8 @@ from hedgerow.model.measures import MEASURES, Counts, leverage
 from hedgerow.model.words import FORMAT, Vocabulary
 
 NO_ITEM = -1
+_AT_ONCE = 16_384
+"""Rules whose working figures fit in the cache."""
 ID_BITS = 48
 """Among the two million rules of a long list, two share an id less than once in a hundred lists."""
 
@@ -90,6 +92,9 @@ class RuleSet:
     """Rules that are striking but unconfirmed."""
     effective_rows: int | None = None
     """What the rows are worth as evidence, if a search measured it."""
+    chosen_from: int | None = None
+    """How many rules there were, if the user has since picked some."""
+    sorted_by: str = ""
 
     @classmethod
     def none(cls, rows: int, width: int) -> "RuleSet":
@@ -162,10 +167,16 @@ class RuleSet:
         covered = round(conditions)
         return (round(covered * min(both / conditions, 1)) if covered else 0), covered
 
-    def ranked(self) -> Self:
+    def ranking(self) -> np.ndarray:
         """Order by leverage to five decimals and then by id, so rounding cannot reorder ties."""
-        steps = np.rint((1 - np.nan_to_num(leverage(self.counts))) * 1e5).astype(np.uint64)
-        return self.take(np.argsort(steps << np.uint64(44) | self._hashes >> np.uint64(4)))
+        keys = np.empty(len(self), np.uint64)
+        for start in range(0, len(self), _AT_ONCE):
+            some = slice(start, start + _AT_ONCE)
+            steps = np.rint((1 - np.nan_to_num(leverage(self.counts.take(some)))) * 1e5)
+            keys[some] = steps.astype(np.uint64) << np.uint64(44) | self._hashes(some) >> np.uint64(
+                4
+            )
+        return np.argsort(keys)
 
     @property
     def measure_names(self) -> list[str]:
@@ -181,19 +192,26 @@ class RuleSet:
         return MEASURES[name](self.counts) if name in MEASURES else getattr(self.evidence, name)
 
     @cached_property
-    def _hashes(self) -> np.ndarray:
-        """Sum a hash of each label, so that no order of columns, rows or rules changes an id."""
+    def _label_hashes(self) -> np.ndarray:
         names = (f"{label.column}\0{label.term}" for label in self.labels)
         digests = (blake2b(name.encode(), digest_size=16) for name in names)
-        table = np.frombuffer(b"".join(d.digest() for d in digests) + bytes(16), "<u8")
-        total = table[1::2][self.conclusions]
-        for condition in self.conditions.T:
-            total += table[0::2][condition]
+        return (
+            np.frombuffer(b"".join(d.digest() for d in digests) + bytes(16), "<u8")
+            .reshape(-1, 2)
+            .T.copy()
+        )
+
+    def _hashes(self, some: slice) -> np.ndarray:
+        """Sum a hash of each label, so that no order of columns, rows or rules changes an id."""
+        as_condition, as_conclusion = self._label_hashes
+        total = as_conclusion.take(self.conclusions[some])
+        for condition in self.conditions[some].T:
+            total += as_condition.take(condition)
         return total >> np.uint64(64 - ID_BITS)
 
     @property
     def ids(self) -> list[str]:
-        digits = self._hashes.astype(">u8").tobytes().hex()
+        digits = self._hashes(slice(None)).astype(">u8").tobytes().hex()
         return [digits[end - ID_BITS // 4 : end] for end in range(16, len(digits) + 1, 16)]
 
     def to_polars(self) -> pl.DataFrame:
@@ -264,7 +282,8 @@ def phrases(labels: tuple[Condition, ...], itemsets: np.ndarray) -> pl.Series:
     """Write each row of items as "a is low and b is high"."""
     each = pl.Series([*map(str, labels), None], dtype=pl.String)
     parts = pl.DataFrame({str(at): each.gather(items) for at, items in enumerate(itemsets.T)})
-    return parts.select(pl.concat_str(pl.all(), separator=" and ", ignore_nulls=True)).to_series()
+    joined = parts.select(pl.concat_str(pl.all(), separator=" and ", ignore_nulls=True))
+    return joined.to_series().cast(pl.String)
 
 
 def _finite(values: np.ndarray) -> list[Any]:

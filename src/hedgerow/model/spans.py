@@ -6,7 +6,7 @@ from math import inf, isfinite
 
 from hedgerow.model.conditions import Among, Between, Condition, word_condition, word_conditions
 from hedgerow.model.phrases import number
-from hedgerow.model.words import Partition, Points, Term, Vocabulary
+from hedgerow.model.words import Partition, Points, Term, Vocabulary, is_step, plain_range
 
 
 def span(column: str, words: Partition, first: int, last: int) -> Condition:
@@ -56,7 +56,7 @@ def _span_name(words: Partition, first: int, last: int) -> str:
     elif to_top and first == scale[0] and words.points[first, 0] == 0:
         return "present"  # every quantity of a basket's item
     elif all(map(_is_value, names[first : last + 1])):
-        return _range_name(words.points[first, 1], words.points[last, 2])
+        return plain_range(words.points[first, 1], words.points[last, 2])
     elif to_top and names[first - 1] == "zero":
         return "above zero"
     elif from_bottom and high == "zero":
@@ -68,12 +68,6 @@ def _span_name(words: Partition, first: int, last: int) -> str:
 
 def _is_value(name: str) -> bool:
     return bool(re.fullmatch(r"(zero|-?[\d.,]+)( to -?[\d.,]+| or more| or less)?", name))
-
-
-def _range_name(low: float, high: float) -> str:
-    if not isfinite(low):
-        return f"{number(high)} or less"
-    return f"{number(low)} to {number(high)}" if isfinite(high) else f"{number(low)} or more"
 
 
 def cut_off(condition: Condition, words: Vocabulary | None) -> str:
@@ -114,7 +108,7 @@ def slopes(condition: Condition, words: Vocabulary | None) -> str:
 
 def _edge(foot: float, shoulder: float) -> tuple[float, bool]:
     """Return a ramp's middle. One between neighbouring whole numbers is a step, at its top."""
-    if foot == shoulder or (abs(shoulder - foot) == 1 and foot % 1 == 0 and abs(foot) < 1e15):
+    if is_step(foot, shoulder):
         return shoulder, True
     return float(f"{foot / 2 + shoulder / 2:.15g}"), False
 

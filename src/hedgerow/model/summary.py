@@ -1,5 +1,6 @@
 """A numeric column's summary: small, mergeable, and all that learning knows of most rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -38,6 +39,17 @@ class Summary:
             order = order[weights[order] > 0]
             values, counts = _add_equal(cells[order], weights[order])
         return cls(*_capped(values, counts), known, len(cells) - known, len(values))
+
+    @classmethod
+    def of_runs(cls, cells: np.ndarray, bounds: np.ndarray) -> Iterator["Summary"]:
+        """Summarise the cells between each two bounds. None of them is missing."""
+        for start, stop in bounds.tolist():
+            ordered = np.sort(cells[start:stop])
+            if start == stop or ordered[0] == ordered[-1]:
+                values, counts = ordered[:1], np.full(len(ordered[:1]), float(stop - start))
+            else:
+                values, counts = _add_equal(ordered, np.ones(stop - start))
+            yield cls(*_capped(values, counts), stop - start, 0, len(values))
 
     def merge(self, other: "Summary") -> "Summary":
         """Return the summary of both sets of rows."""

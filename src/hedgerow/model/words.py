@@ -43,14 +43,18 @@ class Term:
         if self.points is None:
             return "this category"
         a, b, c, d = self.points
+        # No whole number lies on a ramp between two that are neighbours.
+        a, d = (top if is_step(foot, top) else foot for foot, top in ((a, b), (d, c)))
+        if a == b and c == d:
+            return plain_range(b, c)
         if not isfinite(b):
-            top = f"fully up to {number(c)}" if isfinite(c) else "any value"
+            top = f"fully up to {number(c)}"
         elif b == c or not isfinite(c):
             top = f"fully at {number(b)}"
         else:
             top = f"fully {number(b)} to {number(c)}"
         rise = f"from {number(a)}, " if a < b else ""
-        fall = f", gone at {number(d)}" if c < d else ""
+        fall = f", not at all from {number(d)}" if c < d else ""
         return rise + top + fall
 
     def describe(self) -> str:
@@ -72,6 +76,19 @@ class Term:
         return {"name": self.name} | {k: v for k, v in optional.items() if v is not None}
 
 
+def is_step(foot: float, top: float) -> bool:
+    """Say whether a ramp has no width, or joins neighbouring whole numbers."""
+    return foot == top or (abs(top - foot) == 1 and foot % 1 == 0 and abs(foot) < 1e15)
+
+
+def plain_range(low: float, high: float) -> str:
+    if not isfinite(low):
+        return f"{number(high)} or less" if isfinite(high) else "any value"
+    if not isfinite(high):
+        return f"{number(low)} or more"
+    return number(low) if low == high else f"{number(low)} to {number(high)}"
+
+
 def between(ramps: Sequence[Ramp] | np.ndarray) -> list[Points]:
     """Return the strong partition, with open shoulders, whose words meet on these ramps."""
     edges = [(-inf, -inf), *ramps, (inf, inf)]
@@ -88,6 +105,8 @@ class Partition:
     """What the method built the terms from, such as a hedge algebra's two measures."""
     ordered: bool = False
     """Whether categories stand in their own order, from low to high. Numbers always do."""
+    label: str = ""
+    """What a basket's item is shown as, if not by its column's name."""
 
     @property
     def crisp(self) -> bool:
@@ -162,6 +181,7 @@ class Partition:
         optional = {
             "locked": self.locked,
             "ordered": self.ordered,
+            "label": self.label,
             "parameters": dict(self.parameters),
         }
         terms = [term.to_dict() for term in self.terms]

@@ -65,7 +65,9 @@ class Chart:
             histogram = Histogram.of(summary, axis) if (summary := summaries[side]) else None
             for level, terms in (groups := _levels(words[column])).items():
                 if not only or any(term.name in only for term in terms):
-                    title = filter(None, [side, f"level {level}" if len(groups) > 1 else ""])
+                    title = filter(
+                        None, [side, f"in {len(terms)} words" if len(groups) > 1 else ""]
+                    )
                     strips.append(Strip(", ".join(title), _curves(terms, axis), histogram))
         return cls(axis, strips, axis.ticks(known[-1].resolution if known else 0))
 
@@ -97,15 +99,35 @@ def category_shares(sides: dict[str, Vocabulary], column: str, name: str) -> dic
     return {side: np.nan if share is None else share for side, share in shares.items()}
 
 
+def telling_categories(
+    sides: dict[str, Vocabulary], column: str, chosen: Collection[str], most: int
+) -> list[str]:
+    """Return the chosen categories, and those that differ most between the sides or come first."""
+    first, last = (
+        {t.name: t.share or 0 for t in own[column].terms}
+        for own in (next(iter(sides.values())), [*sides.values()][-1])
+    )
+    ranked = sorted(
+        last, key=lambda name: (name not in chosen, -abs(last[name] - first.get(name, 0)))
+    )
+    shown = set(ranked[: max(most, min(len(chosen), 4 * most))])
+    return [name for name in last if name in shown]
+
+
 def changed_columns(changes: ChangeSet) -> list[str]:
-    """Return the columns whose words moved, and then those that only shifted."""
-    moved = [word.column for word in changes.words_moved]
-    return list(dict.fromkeys(moved + [shift.column for shift in changes.shifted]))
+    """Return the columns that shifted, and then those whose words only moved."""
+    names = [*(shift.column for shift in changes.shifted), *(w.column for w in changes.words_moved)]
+    return [name for name in dict.fromkeys(names) if name in changes.before.columns]
 
 
-def before_and_after(changes: ChangeSet, column: str) -> dict[str, Vocabulary]:
-    changes.after[column]  # refuses a misspelt name
-    sides = {"before": changes.before, "after": changes.after}
+def before_and_after(
+    changes: ChangeSet, column: str, of_words: bool = False
+) -> dict[str, Vocabulary]:
+    """Return the earlier rows and the new under the same words, or the words before and after."""
+    (changes.after if changes.is_first else changes.before)[column]  # refuses a misspelt name
+    sides = dict(zip(changes.names, (changes.before, changes.batch), strict=True))
+    if of_words or changes.is_first:
+        sides = {"before": changes.before, "after": changes.after}
     return {title: words for title, words in sides.items() if column in words.columns}
 
 

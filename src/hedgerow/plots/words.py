@@ -33,6 +33,7 @@ from hedgerow.plots.charts import (
     category_shares,
     changed_columns,
     shortened,
+    telling_categories,
 )
 
 MOST_PANELS = 60
@@ -57,8 +58,7 @@ class ColumnPanel:
             self._draw_categories(ax)
 
     def _draw_categories(self, ax: Axes) -> None:
-        first = sorted(self.partition.names, key=lambda name: name not in self.chosen)
-        names = sorted(first[:MOST_CATEGORIES], key=self.partition.names.index)
+        names = telling_categories(self.sides, self.column, self.chosen, MOST_CATEGORIES)
         labels, shares, colours = [], [], []
         for name in names:
             for side, share in category_shares(self.sides, self.column, name).items():
@@ -66,7 +66,7 @@ class ColumnPanel:
                 labels.append(shortened(name, 36) + (f" ({detail})" if detail else ""))
                 shares.append(share)
                 is_meant = self.condition is None or name in self.chosen
-                colours.append(ACCENT if side != "before" and is_meant else PALE)
+                colours.append(ACCENT if side == [*self.sides][-1] and is_meant else PALE)
         labelled_bars(ax, labels, shares, colours)
         if more := len(self.partition.terms) - len(names):
             ax.set_xlabel(f"and {more:,} more", loc="left")

@@ -1,18 +1,19 @@
 """What the templates show, as plain data. No cell of the table gets past this file unasked."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hedgerow.model.conditions import Condition
+from hedgerow.model.conditions import PRESENT, Among, Condition, Holding
 from hedgerow.model.phrases import printable
 from hedgerow.model.rules import NO_ITEM, RuleSet
-from hedgerow.model.spans import meaning, words_within
+from hedgerow.model.spans import cut_off, meaning, words_within
 from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.plots.axis import NEGLIGIBLE
-from hedgerow.plots.charts import Chart, category_shares
+from hedgerow.plots.charts import Chart, category_shares, telling_categories
 from hedgerow.report import findings
 
 MOST_CATEGORIES = 8
@@ -25,8 +26,12 @@ _SETTINGS = {
     "min_confidence": "Least confidence",
     "max_length": "Most words in a rule",
     "method": "Method of learning words",
-    "tnorm": "Degrees are joined by (t-norm)",
+    "tnorm": "Two partial fits are joined by their",
     "weight": "Rows are weighted by",
+    "baskets": "Baskets are read from",
+    "missing": "Codes for a missing cell",
+    "not_missing": "Marks that are values",
+    "keep_case": "Letter case counts",
     "count": "Rows are counted by",
     "unit": "Rows are repeats of",
     "independent": "Rows are taken as independent",
@@ -42,26 +47,42 @@ class Card(NamedTuple):
     chart: Chart | None
     shares: dict[str, dict[str, float]]
     """Each of the commonest categories' share, on each side."""
-    missing: float
+    missing: dict[str, float]
+    """The share of missing cells on each side, if any has some."""
 
     @classmethod
-    def of(cls, name: str, sides: dict[str, Vocabulary]) -> "Card":
-        latest = [*sides.values()][-1]
-        partition, summary = latest[name], latest.summaries.get(name)
-        missing = summary.missing / (summary.known + summary.missing or 1) if summary else 0
-        if missing <= NEGLIGIBLE:
-            missing = 0
-        if not partition.crisp:
-            return cls(name, partition, Chart.of(name, sides), {}, missing)
-        shares = {
-            category: category_shares(sides, name, category)
-            for category in partition.names[:MOST_CATEGORIES]
+    def of(cls, name: str, sides: dict[str, Vocabulary], chosen: Collection[str] = ()) -> "Card":
+        """`chosen` are categories that must be shown."""
+        partition = [*sides.values()][-1][name]
+        summaries = {
+            side: own.summaries[name] for side, own in sides.items() if name in own.summaries
         }
-        return cls(name, partition, None, shares, missing)
+        missing = {side: s.missing / (s.known + s.missing or 1) for side, s in summaries.items()}
+        if max(missing.values(), default=0) <= NEGLIGIBLE:
+            missing = {}
+        if not partition.crisp and partition.terms[0].name != PRESENT:
+            return cls(name, partition, Chart.of(name, sides), {}, missing)
+        shown = telling_categories(sides, name, chosen, MOST_CATEGORIES)
+        return cls(
+            name,
+            partition,
+            None,
+            {own: category_shares(sides, name, own) for own in shown},
+            missing,
+        )
 
 
-def cards(words: Vocabulary, names: Iterable[str]) -> list[Card]:
-    return [Card.of(name, {"": words}) for name in names if name in words.columns]
+def cards(words: Vocabulary, names: Iterable[str], used: Iterable[Condition] = ()) -> list[Card]:
+    """Return a card for each column, which shows any categories that some conditions name."""
+    chosen: dict[str, list[str]] = defaultdict(list)
+    for part in used:
+        if isinstance(part, Among) and (own := words.columns.get(part.column)):
+            chosen[part.column] += [
+                own.names[at] for at in map(own.code_of, part.values) if at is not None
+            ]
+    return [
+        Card.of(name, {"": words}, set(chosen[name])) for name in names if name in words.columns
+    ]
 
 
 def items_by_use(rules: RuleSet) -> np.ndarray:
@@ -94,6 +115,26 @@ class Finding(NamedTuple):
     remarks: list[str]
 
 
+def named(part: Condition) -> tuple[str, str]:
+    """Return what a condition is about, and what it says. An item's presence goes unsaid."""
+    if isinstance(part, Holding):
+        return part.label or part.column, "" if part.term == PRESENT else f"({part.term})"
+    return part.column, part.term
+
+
+def order_of(rules: RuleSet) -> str:
+    """Say how the rules are ordered, and whether they are all that the search gave."""
+    if rules.sorted_by:
+        first = f"They are sorted by {rules.sorted_by.replace('_', ' ')}."
+    elif rules.evidence:
+        first = "Each rule is the one that adds most to those above it."
+    else:
+        first = "First come the rules that hold most often beyond what chance would give."
+    if rules.chosen_from in (None, len(rules)):
+        return first
+    return f"These were filtered from {rules.chosen_from:,} rules. {first}"
+
+
 def findings_of(rules: RuleSet, most: int) -> list[Finding]:
     first = rules if len(rules) <= most or rules.outline else rules.take(slice(most))
     confidences, base_rates = first.measure("confidence"), first.measure("base_rate")
@@ -124,22 +165,29 @@ def packed(rules: RuleSet, drawn: list[str]) -> dict[str, Any]:
     words = []
     for label in (rules.labels[item] for item in used):
         own = rules.words.columns.get(label.column) if rules.words else None
+        name, word = named(label)
         words.append(
             {
                 "column": printable(label.column),
-                "word": printable(label.term),
+                "text": printable(str(label)),
+                "name": printable(name),
+                "word": printable(word),
+                "where": cut_off(label, rules.words),
                 "meaning": printable(meaning(label, rules.words)) if rules.words else "",
                 "within": list(map(printable, words_within(label, own))) if own else [],
                 "card": card.get(label.column),
             }
         )
     width = max(int((rules.conditions != NO_ITEM).sum(axis=1).max(initial=0)), 1)
-    measures = {name: rules.measure(name) for name in ("support", "confidence", "base_rate")}
+    measures = {
+        name: rules.measure(name) for name in ("covered", "support", "confidence", "base_rate")
+    }
     if rules.evidence:
         measures |= {n: rules.measure(n) for n in ("p_value", "confidence_low", "confidence_high")}
         measures["without"] = rules.evidence.without[:, :width]
     return {
         "words": words,
+        "noun": findings.noun_of(rules),
         "width": width,
         "conditions": _base64(renumbered[rules.conditions[:, :width]], "<i4"),
         "conclusions": _base64(renumbered[rules.conclusions], "<i4"),

@@ -5,7 +5,7 @@ from math import isnan
 
 import numpy as np
 
-from hedgerow.model.conditions import Condition
+from hedgerow.model.conditions import Condition, Holding
 from hedgerow.model.phrases import counted, listed, percent, rounded
 from hedgerow.model.rules import RuleSet
 from hedgerow.model.spans import with_cut_off
@@ -30,12 +30,14 @@ def figures(rules: RuleSet, at: int) -> str:
     if isnan(sure):
         return "no row meets the conditions"
     rate = f"{_with_interval(rules, at, sure)}, usually {percent(usual)}"
-    group, conclusion = counted(covered, _noun(rules)), rules.parts_of(at)[-1]
+    group, conclusion = counted(covered, noun_of(rules)), rules.parts_of(at)[-1]
     if rules.evidence and _has_mean(rules, conclusion) and not isnan(rules.evidence.mean[at]):
         means = rules.evidence.mean[at], rules.evidence.usual_mean[at]
         here, overall = (rounded(mean, means[0] - means[1]) for mean in means)
         averages = f"{group} average {here}, against {overall} overall"
         return f"{averages}; {hits:,} are {conclusion.term}: {rate}{_addition(rules, at)}"
+    if isinstance(conclusion, Holding):
+        group += f" with {' and '.join(map(str, rules.parts_of(at)[:-1]))} also hold {conclusion}"
     return f"{hits:,} of {group}: {rate}{_addition(rules, at)}"
 
 
@@ -66,7 +68,7 @@ def _headline(rules: RuleSet) -> list[str]:
     if rules.outline is None or rules.evidence is None:
         return []
     flagged, caught, rows, cases, explained, *_ = rules.outline
-    conclusion, noun = rules.parts_of(0)[-1], _noun(rules)
+    conclusion, noun = rules.parts_of(0)[-1], noun_of(rules)
     own = [at for at in range(len(rules)) if rules.conclusions[at] == rules.conclusions[0]]
     own = own[:HEADLINE_RULES]
     subject = _numbered(own) + (" flags {} and catches" if len(own) == 1 else " flag {} and catch")
@@ -129,5 +131,5 @@ def _has_mean(rules: RuleSet, conclusion: Condition) -> bool:
     return words is None or len(words.terms) > 2 or not all(name.isdigit() for name in words.names)
 
 
-def _noun(rules: RuleSet) -> str:
+def noun_of(rules: RuleSet) -> str:
     return "basket" if rules.words and rules.words.baskets else "row"

@@ -27,14 +27,18 @@ def model_html(model: Predictor) -> str:
 
 
 def changes_html(changes: ChangeSet) -> str:
-    if not changes.before.columns:
+    if changes.is_first:
         return words_html(changes.after)
-    changed = changed_cards(changes, MOST_CARDS)
-    return render("notebook/changes.html", changes=changes, changed=changed, most=MOST_ROWS)
+    pictures = changed_cards(changes, MOST_CARDS)
+    return render("notebook/changes.html", changes=changes, most=MOST_ROWS, **pictures)
 
 
 def account_html(account: Account) -> str:
     [rule] = findings_of(account.rule, 1)
     assert account.rule.words is not None
-    shown = cards(account.rule.words, [part.column for part in account.rule.parts_of(0)])
+    shown = cards(
+        account.rule.words,
+        [part.column for part in account.rule.parts_of(0)],
+        account.rule.parts_of(0),
+    )
     return render("notebook/account.html", account=account, rule=rule, cards=shown, most=MOST_ROWS)

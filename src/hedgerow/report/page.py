@@ -1,6 +1,7 @@
 """A report: one HTML file that needs no network."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from hedgerow.model.explanation import Account
 from hedgerow.model.phrases import listed
 from hedgerow.model.predictor import Predictor
 from hedgerow.model.rules import RuleSet
-from hedgerow.plots.charts import before_and_after, changed_columns
+from hedgerow.plots.charts import before_and_after
 from hedgerow.report import content
+from hedgerow.report.findings import noun_of
 from hedgerow.report.rendering import render
 from hedgerow.storage.files import replacing
 
@@ -33,38 +35,52 @@ def write_rules_page(
         title=title,
         rules=rules,
         held=len(held),
+        noun=noun_of(rules),
+        order=content.order_of(rules),
         findings=content.findings_of(rules, FINDINGS),
         leads=content.findings_of(rules.worded_leads(), FINDINGS),
         examples=examples,
         example_rows=EXAMPLE_ROWS,
-        cards=content.cards(rules.words, drawn) if rules.words else [],
+        cards=content.cards(
+            rules.words, drawn, (held.labels[at] for at in content.items_by_use(held))
+        )
+        if rules.words
+        else [],
         settings=list(content.settings(rules)),
         packed=content.packed(held, drawn),
     )
 
 
 def write_changes_page(changes: ChangeSet, path: Path, title: str) -> None:
-    """Write the three kinds of change, and the words as they now stand."""
+    """Write what changed, and the words as they now stand."""
     _write(
         path,
         "changes.html",
         title=title,
         changes=changes,
         most=FINDINGS,
-        changed=changed_cards(changes, MOST_CARDS),
+        **changed_cards(changes, MOST_CARDS),
         cards=content.cards(changes.after, list(changes.after.columns)[:MOST_CARDS]),
     )
 
 
 def write_model_page(model: Predictor, path: Path, title: str) -> None:
     """Write the rules with their weights, the score and the words."""
-    cards = content.cards(model.words, list(model.words.columns)[:MOST_CARDS])
+    cards = content.cards(model.words, list(model.words.columns)[:MOST_CARDS], chain(*model.rules))
     _write(path, "model.html", title=title, model=model, cards=cards)
 
 
-def changed_cards(changes: ChangeSet, most: int) -> dict[str, content.Card]:
-    names = changed_columns(changes)[:most]
-    return {name: content.Card.of(name, before_and_after(changes, name)) for name in names}
+def changed_cards(changes: ChangeSet, most: int) -> dict[str, dict[str, content.Card]]:
+    """Return pictures of the columns that `shifted`, and of those whose words `moved`."""
+
+    def drawn(names: list[str], of_words: bool) -> dict[str, content.Card]:
+        known = [name for name in dict.fromkeys(names) if name in changes.before.columns][:most]
+        return {n: content.Card.of(n, before_and_after(changes, n, of_words)) for n in known}
+
+    return {
+        "shifted": drawn([shift.column for shift in changes.shifted], of_words=False),
+        "moved": drawn([word.column for word in changes.words_moved], of_words=True),
+    }
 
 
 def default_title(opening: str, inputs: Sequence[Path]) -> str:

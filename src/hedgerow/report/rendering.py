@@ -10,7 +10,8 @@ from markupsafe import Markup
 from hedgerow.model import phrases
 from hedgerow.model.spans import cut_off, meaning, slopes
 from hedgerow.plots.charts import LINE
-from hedgerow.report import findings, model_text
+from hedgerow.report import change_text, findings, model_text
+from hedgerow.report.content import named
 
 
 def render(template: str, **content: Any) -> str:
@@ -37,6 +38,8 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         LINE=LINE,
+        named=named,
+        change_text=change_text,
         slopes=slopes,
         model_text=model_text,
         cut_off=cut_off,

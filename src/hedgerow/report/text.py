@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from hedgerow.model.changes import ChangeSet, MovedWord
 from hedgerow.model.explanation import Account
 from hedgerow.model.itemsets import FrequentSets
 from hedgerow.model.phrases import counted, listed, number, percent
@@ -13,10 +12,6 @@ from hedgerow.model.rules import RuleSet
 from hedgerow.model.spans import meaning
 from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.report import findings
-
-MANY_COLUMNS = 20
-"""A first update shows the words of no more columns than this."""
-CHANGES_SHOWN = 15
 
 
 class Heading(str):
@@ -45,7 +40,7 @@ def _column_lines(name: str, partition: Partition) -> Iterator[str]:
 
 def rule_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
     """Show tested rules as findings, with any leads, and others as a table."""
-    title = f"{counted(len(rules), 'rule')} from {counted(rules.rows, 'row')}"
+    title = f"{counted(len(rules), 'rule')} from {counted(rules.rows, findings.noun_of(rules))}"
     yield Heading(title + ("" if rules.complete else " (incomplete)"))
     count = len(rules) if most is None else min(most, len(rules))
     if rules.evidence:
@@ -125,36 +120,3 @@ def table_lines(frame: pl.DataFrame) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for cells in rows:
         yield "  " + "  ".join(map(str.rjust, cells, widths))
-
-
-def change_lines(changes: ChangeSet) -> Iterator[str]:
-    """Show the three kinds of change apart."""
-    yield Heading(f"{counted(changes.rows, 'new row')}, {changes.total_rows:,} in all")
-    if not changes.before.columns:
-        yield from word_lines(changes.after, MANY_COLUMNS)
-        return
-    if not changes:
-        yield "Too few rows to tell of any change." if changes.too_small else "Nothing changed."
-    sections = {
-        "Words that moved": [_moved(word) for word in changes.words_moved],
-        "Columns that shifted": [f"{shift.column}: {shift.summary}" for shift in changes.shifted],
-        "Rules that changed, under the old words": [
-            f"{rule.change + ':':9} {rule} (confidence {percent(rule.confidence_before)} -> "
-            f"{percent(rule.confidence_after)})"
-            for rule in changes.rules_changed
-        ],
-    }
-    for title, lines in sections.items():
-        if lines:
-            yield ""
-            yield Heading(title)
-            yield from (f"  {line}" for line in lines[:CHANGES_SHOWN])
-        if len(lines) > CHANGES_SHOWN:
-            yield f"  ... and {len(lines) - CHANGES_SHOWN:,} more; --changes writes them all"
-
-
-def _moved(word: MovedWord) -> str:
-    before, after = (
-        term.meaning() if term else "no such word" for term in (word.before, word.after)
-    )
-    return f"{word.column} is {word.term}: {before} -> {after}"

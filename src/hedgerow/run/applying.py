@@ -73,6 +73,46 @@ def _strongest_rules(
     return _after(kept, frame, columns | {"notes": premises.notes(frame)})
 
 
+def suggestions(rows: NewRows, rules: RuleSet) -> Iterator[pl.DataFrame]:
+    """Give each basket the surest rule for an item that it lacks, and all such items."""
+    told = rules.to_polars().select("if", "then", "confidence", rule="id")
+    items = [rules.labels[at].column for at in rules.conclusions]
+    assert rules.words is not None
+    shown = [rules.words.columns[item].label or item for item in items]
+    return rows.each(partial(_suggestions, rows.premises, rows.kept, told, items, shown), items)
+
+
+def _suggestions(
+    premises: Premises,
+    kept: list[str],
+    told: pl.DataFrame,
+    items: list[str],
+    shown: list[str],
+    frame: pl.DataFrame,
+) -> pl.DataFrame:
+    strengths = premises.degrees(frame)
+    for own, item in zip(strengths, items, strict=True):
+        own *= frame.get_column(item).to_numpy() == 0
+    promise = strengths * told["confidence"].to_numpy()[:, None]
+    best, numbers = _ranked(promise, np.arange(len(items)))
+    columns = {name: told[name].gather(best) for name in ("rule", "if", "then", "confidence")}
+    degree = np.vstack([strengths, np.zeros(frame.height)])[
+        best.fill_null(-1).to_numpy(), np.arange(frame.height)
+    ]
+    names = {str(at): name for at, name in enumerate(shown, 1)}
+    offered = (
+        numbers.str.split(", ")
+        .list.eval(pl.element().replace(names))
+        .list.unique(maintain_order=True)
+    )
+    columns |= {
+        "degree": pl.Series(degree),
+        "suggestions": offered.list.join("; "),
+        "rules": numbers,
+    }
+    return _after(kept, frame, columns | {"notes": premises.notes(frame)})
+
+
 def predictions(rows: NewRows, model: Predictor) -> Iterator[pl.DataFrame]:
     """Give each row its prediction, and the rules behind it."""
     return rows.each(partial(_predictions, model, rows.kept))

@@ -8,6 +8,7 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
+from hedgerow.learning.roles import CONSTANT, EMPTY, categories
 from hedgerow.learning.shifts import TOO_BLUNT, least_visible, shifts
 from hedgerow.learning.survey import Survey
 from hedgerow.learning.unshifting import mapped_back, reweighted
@@ -17,14 +18,19 @@ from hedgerow.mining.counter import Counter
 from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
 from hedgerow.mining.query import Query, Wanted
+from hedgerow.mining.worth import worth_request
+from hedgerow.model.calendar import must_move
 from hedgerow.model.cells import encode, weights_of
-from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord
-from hedgerow.model.phrases import counted, listed, percent
+from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord, Shift
+from hedgerow.model.phrases import counted, percent
+from hedgerow.model.summary import Summary
 from hedgerow.model.tally import Tally
 from hedgerow.model.words import Partition, Vocabulary, WordName
 from hedgerow.run.options import Thresholds
 from hedgerow.run.queries import query_of
 from hedgerow.run.resources import Resources
+from hedgerow.run.run import Run
+from hedgerow.run.targets import target_change
 from hedgerow.run.workers import Workers, hired
 
 SEARCH_ROWS = 4096
@@ -63,30 +69,53 @@ def watching(knowledge: Knowledge, resources: Resources) -> Knowledge:
     return replace(knowledge, watched=_notable(knowledge, knowledge.survey, resources))
 
 
-def compare(
+def with_inflation(run: Run, batch: Survey, words: Vocabulary) -> Survey:
+    """Measure, in one more pass, what the batch's rows are worth as evidence of a shift."""
+    filled = [name for name, own in batch.columns.items() if own.known and name in words.columns]
+    if run.independent or not filled:
+        return batch
+    counter = run.counter({n: words[n].measured(batch.columns[n]) for n in filled}, words.left_out)
+    (worth,) = counter.run("Comparing neighbouring rows", worth_request(counter))
+    inflation: dict[str, float] = {}
+    effects = worth.of_shares(np.array(list(worth.place.values()), int)).total
+    for (name, _), effect in zip(worth.place, effects.tolist(), strict=True):
+        if effect > inflation.get(name, 1):
+            inflation[name] = effect
+    return replace(batch, inflation=inflation)
+
+
+def absorb(
     old: Knowledge, batch: Survey, fade: float, resources: Resources
 ) -> tuple[Knowledge, ChangeSet]:
     """Learn from a batch, and report on it."""
-    history = old.survey
-    if not history.rows:
+    if not old.survey.rows:
         new = old.learn(batch)
-        first = ChangeSet(Vocabulary({}), new.words, batch.rows, batch.rows)
+        first = ChangeSet(Vocabulary({}), new.words, batch.rows, batch.rows, is_first=True)
         return new, replace(first, notices=new.words.notices)
     old = watching(old, resources)
-    shared = [n for n in old.words.columns if n in batch.columns and n in old.words.summaries]
+    changes, moved = differences(old, batch, resources)
+    new = old.learn(batch, moved, fade)
+    clocks = _clocks(old.survey, batch)
+    words_moved = tuple(w for w in _moved_words(old.words, new.words) if w.column not in clocks)
+    notices = (*new.words.notices, *changes.notices)
+    return new, replace(changes, after=new.words, words_moved=words_moved, notices=notices)
+
+
+def differences(old: Knowledge, batch: Survey, resources: Resources) -> tuple[ChangeSet, list[str]]:
+    """Return how some rows differ from the known ones, and the columns whose words may be stale."""
+    history, settings, clocks = old.survey, old.settings, _clocks(old.survey, batch)
+    plain = {name for name, why in old.words.left_out.items() if why in (CONSTANT, EMPTY)}
+    tracked = [name for name in history.columns if name in old.words.summaries or name in plain]
+    shared = [name for name in tracked if name in batch.columns]
     shifted = shifts(history, batch, shared)
-    names = [shift.column for shift in shifted]
-    new = old.learn(batch, names, fade)
-    notices = list(new.words.notices)
-    if absent := [name for name in old.words.columns if name not in batch.columns]:
-        notices.append(f"The batch lacks {listed(absent)}, whose words stay as they are.")
+    moved = [shift.column for shift in shifted]
     at_face_value = shifts(replace(history, inflation={}), replace(batch, inflation={}), shared)
-    if drifting := [shift for shift in at_face_value if shift.column not in names]:
-        moves = listed((f"{shift.column} ({shift.summary})" for shift in drifting), 5)
-        notices.append(
-            f"These columns moved, but no more than they do within a batch: {moves}. "
-            "Rows that follow each other in time, or repeat an id, are worth fewer."
-        )
+    drifting = [shift for shift in at_face_value if shift.column not in {*moved, *clocks}]
+    news = [shift for shift in shifted if shift.column not in clocks] + _come_or_gone(
+        history, batch, tracked
+    )
+
+    notices: list[str] = []
     blunt = least_visible(history, batch, len(shared))
     if blunt > TOO_BLUNT:
         smaller = "batch" if batch.rows <= history.rows else "history"
@@ -94,17 +123,70 @@ def compare(
             f"The {smaller} of {counted(min(batch.rows, history.rows), 'row')} is too small to "
             f"tell: a shift of up to {percent(blunt)} of a column's rows could go unseen."
         )
-    return new, ChangeSet(
+    target = None
+    if settings.target:
+        aim = settings.target, settings.target_term
+        target = target_change(history, batch, old.words.columns, aim, settings.weight, clocks)
+    beside = _beside(old.words, batch)
+    unsettled = [shift.column for shift in at_face_value]
+    rules = _changed_rules(watching(old, resources), batch, unsettled, clocks, resources)
+    changes = ChangeSet(
         old.words,
-        new.words,
+        beside,
         batch.rows,
-        new.survey.rows,
-        tuple(_moved_words(old.words, new.words)),
-        tuple(shifted),
-        tuple(_changed_rules(old, batch, names, resources)),
-        blunt > TOO_BLUNT,
-        tuple(notices),
+        history.rows + batch.rows,
+        shifted=tuple(sorted(news, key=lambda shift: -shift.distance)),
+        rules_changed=tuple(rules),
+        too_small=blunt > TOO_BLUNT,
+        notices=tuple(notices),
+        batch=beside,
+        drifting=tuple(drifting),
+        target=target,
     )
+    return changes, moved
+
+
+def _clocks(history: Survey, batch: Survey) -> set[str]:
+    """Return the columns that must move: parts of the calendar, and counters that only rise."""
+
+    def is_counter(name: str) -> bool:
+        old, new = history.columns[name], batch.columns.get(name)
+        if not (isinstance(old, Summary) and isinstance(new, Summary)):
+            return False
+        if len(old.values) < 3 or not len(new.values) or new.low < old.high:
+            return False
+        frames = (own.sample.frame for own in (history, batch))
+        return all(
+            name in f.columns and f.get_column(name).drop_nulls().is_sorted() for f in frames
+        )
+
+    return {name for name in history.columns if must_move(name) or is_counter(name)}
+
+
+def _come_or_gone(history: Survey, batch: Survey, tracked: list[str]) -> list[Shift]:
+    """A column that some earlier batch lacked too is no news."""
+    rows = {name: own.known + own.missing for name, own in history.columns.items()}
+    gone = [
+        n for n in tracked if n not in batch.columns and rows[n] >= 0.999 * history.remembered_rows
+    ]
+    come = [
+        n for n, own in batch.columns.items() if own.known and n not in {*rows, *history.unusable}
+    ]
+    phrases = dict.fromkeys(gone, "the column is gone") | dict.fromkeys(come, "the column is new")
+    return [Shift(name, 1.0, 0.0, phrase) for name, phrase in phrases.items()]
+
+
+def _beside(words: Vocabulary, batch: Survey) -> Vocabulary:
+    """Return the words with their shares of other rows, and a word for each new category."""
+    columns, summaries = {}, {}
+    for name, own in words.columns.items():
+        summary = batch.columns.get(name)
+        if summary is not None and summary.known:
+            if isinstance(summary, Tally):
+                fresh = (t for t in categories(summary).terms if own.code_of(t.name) is None)
+                own = replace(own, terms=(*own.terms, *fresh))
+            columns[name], summaries[name] = own.measured(summary), summary
+    return Vocabulary(columns, summaries=summaries)
 
 
 def _moved_words(before: Vocabulary, after: Vocabulary) -> list[MovedWord]:
@@ -151,7 +233,8 @@ def _with_gaps(columns: Iterable[str], *frames: pl.DataFrame) -> list[str]:
 
 
 def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list[list[WordName]]:
-    columns, frame = _filled(knowledge, survey), survey.sample.frame
+    columns = {n: own for n, own in _filled(knowledge, survey).items() if not must_move(n)}
+    frame = survey.sample.frame
     if len(columns) < 2:
         return []
     thinned = frame[np.arange(0, frame.height, -(-frame.height // SEARCH_ROWS))]
@@ -166,10 +249,10 @@ def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list
 
 
 def _changed_rules(
-    old: Knowledge, batch: Survey, shifted: list[str], resources: Resources
+    old: Knowledge, batch: Survey, shifted: list[str], clocks: set[str], resources: Resources
 ) -> list[ChangedRule]:
     """Compare the two samples under the old words."""
-    columns = _filled(old, old.survey, batch)
+    columns = {n: own for n, own in _filled(old, old.survey, batch).items() if n not in clocks}
     if len(columns) < 2:
         return []
     frames = [old.survey.sample.frame, batch.sample.frame]
@@ -181,7 +264,7 @@ def _changed_rules(
         def side(survey: Survey, frame: pl.DataFrame, weights: np.ndarray | None) -> Side:
             counter = _counter(frame, encoding, weights, workers)
             worth = 1.0 if weights is None else weights.mean() ** 2 / ((weights**2).mean() or 1)
-            # A thin sample of rows that depend on each other is nearly independent.
+            # A short batch cannot show how slowly a column moves, so either side speaks for both.
             inflation = np.ones(len(counter.items))
             for item, label in enumerate(counter.items.labels):
                 of_all = max(s.inflation.get(label.column, 1) for s in (old.survey, batch))

@@ -10,10 +10,9 @@ import numpy as np
 from hedgerow.errors import HedgerowError
 from hedgerow.fitting.examples import Draw, Examples
 from hedgerow.fitting.grids import Grid
-from hedgerow.fitting.rows import Rule
-from hedgerow.fitting.trial import fitted, score_of
+from hedgerow.fitting.trial import fitted, in_words, score_of
 from hedgerow.learning.roles import categories
-from hedgerow.model.conditions import Among, Condition
+from hedgerow.model.conditions import Among
 from hedgerow.model.phrases import counted
 from hedgerow.model.predictor import Label, Predictor
 from hedgerow.model.summary import Summary
@@ -44,8 +43,6 @@ class Aim(NamedTuple):
 
 def for_a_model(options: Options) -> Options:
     """A model tunes its own words, so the run's need only say what kind each column is."""
-    if options.reading.baskets:
-        raise HedgerowError("A model needs a table with a target column, and not `baskets`.")
     if not options.scope.target:
         raise HedgerowError("Name the column to predict with `target`.")
     if (options.search.top or 0) > MOST_RULES:
@@ -55,6 +52,8 @@ def for_a_model(options: Options) -> Options:
 
 def fit(run: Run, with_score: bool = True, as_number: bool = False) -> Predictor:
     """Fit on all rows, and meanwhile on most of them, to see how that does on the rest."""
+    if run.words.baskets:
+        raise HedgerowError("A model needs a table with a target column, and not baskets.")
     aim, words, options = _aim(run, as_number), run.words, run.options
     columns = words.columns | run.calendar
     columns = {name: columns[name] for name in sorted(columns) if name != aim.column}
@@ -71,7 +70,7 @@ def fit(run: Run, with_score: bool = True, as_number: bool = False) -> Predictor
         )
     rules, weights, shares = whole.result()
 
-    used, conditions = _in_words(grids, rules)
+    used, conditions = in_words(grids, rules)
     summaries = {name: words.summaries[name] for name in used if not used[name].is_cycle}
     measured = {name: used[name].measured(summary) for name, summary in summaries.items()}
     notices = [*run.notices_with_calendar(), *run.table.passes(counter)]
@@ -154,22 +153,3 @@ def _score(
         return {}
     model = fitted(grids, seen, drawn, top, SWEEPS_FOR_SCORE)
     return score_of(model, grids, seen, unseen, len(drawn))
-
-
-def _in_words(
-    grids: Sequence[Grid], rules: list[Rule]
-) -> tuple[dict[str, Partition], tuple[tuple[Condition, ...], ...]]:
-    """Return the words of the columns in use, and the rules in them."""
-    factors = [factor for rule in rules for factor in rule]
-    words = {
-        at: grids[at].words([factor for factor in factors if factor.column == at])
-        for at in dict.fromkeys(factor.column for factor in factors)
-    }
-    conditions = tuple(
-        tuple(
-            grids[at].condition([factor for factor in rule if factor.column == at], words[at])
-            for at in dict.fromkeys(factor.column for factor in rule)
-        )
-        for rule in rules
-    )
-    return {grids[at].name: own for at, own in words.items()}, conditions

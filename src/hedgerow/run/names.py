@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.model.conditions import Between, Condition
+from hedgerow.model.conditions import PRESENT, Between, Condition
 from hedgerow.model.words import Partition, find_column
 from hedgerow.run.terms import typed_condition
 from hedgerow.storage.results_file import defined_condition
@@ -143,6 +143,8 @@ def _conditions(text: str, lexicon: Lexicon) -> list[Clause]:
 
 
 def _part(text: str, lexicon: Lexicon) -> Clause:
+    if item := _item(text, lexicon):
+        return Clause(item)
     column, term = column_and_word(text, {**lexicon.left_out, **lexicon.calendar, **lexicon.words})
     if term is None:
         raise HedgerowError(f'Say which word of {column} is meant, as in "{column} is high".')
@@ -150,6 +152,21 @@ def _part(text: str, lexicon: Lexicon) -> Clause:
     if printed and not words.crisp and term not in words.names:
         return Clause(lexicon.condition(column, printed[1]), printed[2])
     return Clause(lexicon.condition(column, term))
+
+
+def _item(text: str, lexicon: Lexicon) -> Condition | None:
+    """Read "bread" or "bread (6 or more)", by a basket item's name or its label."""
+    items = {
+        name: column
+        for column, own in lexicon.words.items()
+        if own.label or own.terms[0].name == PRESENT
+        for name in (column, own.label or column)
+    }
+    name, _, term = text.strip().rpartition(" (")
+    for shown, word in ((text, PRESENT), (name, term.removesuffix(")"))):
+        if items and (found := find_column(shown, items)):
+            return lexicon.condition(items[found], word)
+    return None
 
 
 def _with_ranges_joined(parts: list[Clause]) -> list[Clause]:

@@ -16,6 +16,7 @@ from hedgerow.model.calendar import calendar_source
 from hedgerow.model.cells import OTHER_CATEGORY, as_codes
 from hedgerow.model.conditions import Condition, Missing
 from hedgerow.model.words import Vocabulary, find_column
+from hedgerow.run.baskets import BasketTable
 from hedgerow.run.options import Options
 from hedgerow.run.run import Run
 from hedgerow.run.table import Table
@@ -87,12 +88,15 @@ class NewRows:
         keys = [name.strip() for text in keep for name in (text, *text.split(","))]
         keys = [name for name in keys if not find_column(name, sources)]
         options = replace(options, reading=replace(options.reading, keys=tuple(keys)))
-        with Run.open(table, options, only=sources, kept=keep) as run:
-            yield cls(run, premises, run.kept)
+        with Run.open(
+            table, options, only=() if premises.words.baskets else sources, kept=keep
+        ) as run:
+            keys = run.table.baskets.keys.columns if isinstance(run.table, BasketTable) else []
+            yield cls(run, premises, run.kept or keys)
 
-    def each(self, job: Callable[[pl.DataFrame], Any]) -> Iterator[Any]:
+    def each(self, job: Callable[[pl.DataFrame], Any], also: Sequence[str] = ()) -> Iterator[Any]:
         """Run a job on each slice of the rows, in order. It gets the premises' and kept columns."""
-        table, columns = self.run.table, self.premises.columns
+        table, columns = self.run.table, [*self.premises.columns, *also]
         blanks = {}
         if isinstance(table, Table):
             blanks = {name: source for name in columns if (source := self._place(table, name))}

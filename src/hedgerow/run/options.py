@@ -15,6 +15,7 @@ from hedgerow.run.checks import choice, share, texts, whole
 from hedgerow.run.resources import Resources
 from hedgerow.storage.any_words import load_words
 from hedgerow.tables import ReadOptions
+from hedgerow.tables.options import NO_BASKETS
 
 MAX_TERMS, MAX_LEVELS = 25, 5
 """Past these, words no longer have names that a person can tell apart."""
@@ -93,7 +94,7 @@ class Options:
         """Deal each keyword to the stage that has a field of its name. None is the default."""
         stages = (ReadOptions, Settings, Scope, Thresholds, Repeats, Resources)
         stage_of = {own.name: stage for stage in stages for own in fields(stage)}
-        del stage_of["by_size"], stage_of["keys"]
+        del stage_of["by_size"], stage_of["target_term"], stage_of["keys"]
         given: dict[type, dict[str, Any]] = {stage: {} for stage in stages}
         for name, value in keywords.items():
             if name != "words" and name not in stage_of:
@@ -101,22 +102,15 @@ class Options:
             if name != "words" and value is not None:
                 given[stage_of[name]][name] = value
         reading = ReadOptions(**given[ReadOptions])
-        options = cls(
+        return cls(
             reading,
             Scope(**given[Scope]),
-            settings_of(given[Settings], bool(reading.baskets)),
+            settings_of(given[Settings], reading.baskets not in ((), (NO_BASKETS,))),
             Thresholds(**given[Thresholds]),
             Repeats(**given[Repeats]),
             Resources(**given[Resources]),
             load_words(keywords.get("words")),
         )
-        if reading.baskets and (
-            options.learning.weight or options.resources.cluster or options.repeats.unit
-        ):
-            raise HedgerowError(
-                "`baskets` works on one machine, and without `weight`, `count` or `unit`."
-            )
-        return options
 
     def for_batch(self, keywords: Mapping[str, Any], words: Any, is_first: bool) -> "Options":
         """Return a tracker's options with those of one batch in their place."""

@@ -1,7 +1,8 @@
 """A run: one table, opened under the user's options, with every name that they typed resolved."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +16,14 @@ from hedgerow.model.cells import known_columns
 from hedgerow.model.phrases import listed
 from hedgerow.model.words import Partition, Vocabulary, find_column
 from hedgerow.process import check_fork
-from hedgerow.run.baskets import BasketTable
+from hedgerow.run.baskets import BasketTable, as_truths
 from hedgerow.run.names import column_and_word, column_list, columns_and_words
 from hedgerow.run.options import Options
 from hedgerow.run.table import Table
 from hedgerow.run.units import MOST_UNITS, likely_units, names_a_unit
 from hedgerow.run.view import View
 from hedgerow.run.workers import Workers, hired
-from hedgerow.tables import Source, open_source, read_baskets
+from hedgerow.tables import Baskets, Source, form_of, open_source, read_baskets
 
 
 @dataclass(frozen=True)
@@ -57,21 +58,25 @@ class Run:
         as well, to be handed on.
         """
         check_fork()
-        precedent = precedent or Precedent()
+        is_tracked, precedent = precedent is not None, precedent or Precedent()
         known = known_columns({**precedent.words, **options.words.columns})
         reading = options.reading
-        with (
-            open_source(
-                table, reading, {} if reading.baskets else known, precedent.has_file
-            ) as source,
-            hired(options.resources) as workers,
-        ):
+        with ExitStack() as stack:
+            known = {} if options.words.baskets or reading.baskets[1:] else known
+            source = stack.enter_context(open_source(table, reading, known, precedent.has_file))
+            files, baskets = source.files, _baskets(source, options, not is_tracked)
+            if baskets and is_tracked:
+                notices, dense = source.notices, as_truths(baskets, precedent.names)
+                source, baskets = stack.enter_context(open_source(dense)), None
+                source.notices, source.files = notices, files
+            workers = stack.enter_context(hired(options.resources))
             spellings = [*precedent.names, *options.words.columns, *options.words.left_out]
-            yield cls(source, workers, options, only, spellings, spans, kept)
+            yield cls(source, baskets, workers, options, only, spellings, spans, kept)
 
     def __init__(
         self,
         source: Source,
+        baskets: Baskets | None,
         workers: Workers,
         options: Options,
         only: Collection[str],
@@ -80,10 +85,9 @@ class Run:
         kept: Collection[str],
     ):
         self.options, self.files = options, source.files
-        baskets = read_baskets(source, options.reading) if options.reading.baskets else None
         if baskets:  # an item that no basket holds is absent, not an unknown column
-            items = baskets.frame["item"].unique().sort().to_list()
-            names = _spelt(items, spellings) | {name: name for name in only if name not in items}
+            names = _spelt(baskets.items, spellings)
+            names |= {name: name for name in only if not find_column(name, names)}
         else:
             names = _spelt(source.columns, spellings)
 
@@ -107,9 +111,11 @@ class Run:
             for name in column_list(only or options.scope.include, self._origins)
         ]
         wanted = _wanted(names, needed, included, options.scope.exclude) - {self._unit}
-        self.kept = list(dict.fromkeys(column_list(kept, names)))
+        self.kept = list(
+            dict.fromkeys(column_list(kept, baskets.keys.columns if baskets else names))
+        )
         wanted |= set(self.kept)
-        self.notices = [] if only or kept else _absent(options.words, names)
+        self.notices = [] if only or kept or baskets else _absent(options.words, names)
 
         retyped = [*options.reading.numbers, *options.reading.categories]
         given = options.words.columns
@@ -117,6 +123,7 @@ class Run:
             replace(
                 settings,
                 target=self.targets[0][0] if self.targets else None,
+                target_term=self.targets[0][1] if self.targets else None,
                 weight=weight,
                 count=settings.count and weight,
             ),
@@ -130,7 +137,7 @@ class Run:
         view = View({name: own for name, own in names.items() if name in wanted})
         self.table: Table | BasketTable
         if baskets:
-            self.table = BasketTable(baskets, workers, list(view.names), source.notices)
+            self.table = BasketTable(baskets, workers, view.names, source.notices)
         else:
             unread = [n for n in names if n not in wanted and names_a_unit(n)][:MOST_UNITS]
             ids = {n: names[n] for n in ([self._unit] if self._unit else unread)}
@@ -193,6 +200,20 @@ class Run:
         return self.table.counter(columns, self.knowledge.settings, units)
 
 
+def _baskets(source: Source, options: Options, may_guess: bool) -> Baskets | None:
+    """Read baskets, if the table holds them. Any sign that it is meant as a table stops a guess."""
+    scope, words = options.scope, options.words
+    is_table = scope.target or options.learning.weight or options.repeats.unit or words.columns
+    form = form_of(source, options.reading, may_guess and not is_table, words.baskets)
+    if form is None:
+        return None
+    if options.learning.weight or options.resources.cluster or options.repeats.unit:
+        raise HedgerowError(
+            "`baskets` works on one machine, and without `weight`, `count` or `unit`."
+        )
+    return read_baskets(source, form, options.reading, options.resources.working_bytes // 16)
+
+
 def _wanted(
     names: Collection[str], needed: list[str], included: list[str], exclude: Collection[str]
 ) -> set[str]:
@@ -229,7 +250,10 @@ def _absent(given: Vocabulary, names: Collection[str]) -> list[str]:
 
 def _spelt(columns: list[str], known: list[str]) -> dict[str, str]:
     """Map each column's name, in its known spelling if it has one, to its name in the source."""
-    present = set(columns)
-    spellings = {find_column(name, present): name for name in known if name not in present}
+    present, by_case = set(columns), defaultdict(list)
+    for own in columns if known else ():
+        by_case[own.casefold()].append(own)
+    alike = {name: by_case[name.strip().casefold()] for name in known if name not in present}
+    spellings = {own[0]: name for name, own in alike.items() if len(own) == 1}
     taken = set(known)
     return {own if own in taken else spellings.get(own, own): own for own in columns}

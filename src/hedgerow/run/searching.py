@@ -20,6 +20,7 @@ from hedgerow.model.conditions import Between
 from hedgerow.model.itemsets import FrequentSets
 from hedgerow.model.phrases import counted
 from hedgerow.model.rules import RuleSet
+from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.process import check_fork
 from hedgerow.run.names import Lexicon
 from hedgerow.run.options import Options
@@ -39,7 +40,7 @@ def mine(run: Run) -> RuleSet:
     if is_every:
         if unusual := [str(condition) for condition in asked if not condition.is_word]:
             raise HedgerowError(f"`all_rules=True` keeps to single words, unlike {unusual[0]!r}.")
-        counter, notices = run.counter(words.columns), words.notices
+        counter, notices = run.counter(_frequent(words, query)), words.notices
         rules = all_rules(counter, query)
     else:
         on_numbers = {condition.column for condition in asked if isinstance(condition, Between)}
@@ -66,13 +67,24 @@ def mine(run: Run) -> RuleSet:
     )
 
 
-def itemsets(run: Run, max_length: int | None) -> FrequentSets:
+def _frequent(words: Vocabulary, query: Query) -> dict[str, Partition]:
+    """Leave out the items of baskets that are too rare to count, which are most of them."""
+    if not words.baskets:
+        return words.columns
+    shares = {
+        name: max(term.share or 0 for term in own.terms) for name, own in words.columns.items()
+    }
+    least = min(query.min_support * (1 - 1e-4), max(shares.values()))
+    asked = {wanted.column for wanted in (*query.targets, *query.required)}
+    return {n: own for n, own in words.columns.items() if shares[n] >= least or n in asked}
+
+
+def itemsets(run: Run, max_length: int | None, only: str | None) -> FrequentSets:
     """Return the frequent sets of words. Unlike a rule, one may hold a single word."""
-    counter = run.counter(run.words.columns)
     query = query_of(len(run.words.columns), run.options.search, run.options.resources)
-    sets, cut = frequent_itemsets(
-        counter, replace(query, max_length=max_length or query.max_length)
-    )
+    counter = run.counter(_frequent(run.words, query))
+    length = max_length or (len(run.words.columns) if only else query.max_length)
+    sets, cut = frequent_itemsets(counter, replace(query, max_length=length), only)
     notices = (*run.words.notices, *run.table.passes(counter), *([cut] if cut else []))
     return FrequentSets(sets, run.words, not cut, notices)
 

@@ -92,7 +92,8 @@ class Table:
 
     def _only(self, columns: list[str]) -> View:
         names = self.view.names | self.ids
-        return View(names, {} if names.keys() >= set(columns) else self.calendar).only(columns)
+        calendar = {} if names.keys() >= set(columns) else self.calendar
+        return View(names, calendar, self.view.where).only(columns)
 
     def by_part(self) -> list[list[Stretch]]:
         """Return the stretches of each of the table's files, or other parts."""

@@ -5,18 +5,13 @@ from math import inf
 from numbers import Real
 from pathlib import Path
 
-import numpy as np
-
 from hedgerow.errors import HedgerowError
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.ledger import Ledger
-from hedgerow.learning.survey import Survey
-from hedgerow.mining.worth import worth_request
 from hedgerow.model.changes import ChangeSet
 from hedgerow.model.phrases import listed
-from hedgerow.model.words import Vocabulary
 from hedgerow.run.arrivals import Arrivals, nothing_new
-from hedgerow.run.drift import check_kinds, compare
+from hedgerow.run.drift import absorb, check_kinds, with_inflation
 from hedgerow.run.options import Options, Repeats, Scope
 from hedgerow.run.run import Precedent, Run, check_usable
 from hedgerow.run.table import Table
@@ -42,8 +37,6 @@ def update(
     state: State, table: object, options: Options, force: bool
 ) -> tuple[State, ChangeSet, tuple[Path, ...]]:
     """Return the state with a table's unseen rows added, what they changed, and their files."""
-    if options.reading.baskets:
-        raise HedgerowError("Baskets cannot be tracked. Mine each period's baskets instead.")
     options, history = _as_before(options, state), state.knowledge.survey
     seen_columns = [*history.columns, *history.unusable]
     arrivals = Arrivals(Ledger() if force else state.ledger, options.reading)
@@ -59,10 +52,10 @@ def update(
             check_kinds(state.knowledge, batch)
             fade = max(0.5 ** (batch.rows / (state.half_life or inf)), LEAST_FADE)
             if history.rows:
-                batch = _with_inflation(run, batch, state.knowledge.words)
-            knowledge, changes = compare(state.knowledge, batch, fade, options.resources)
+                batch = with_inflation(run, batch, state.knowledge.words)
+            knowledge, changes = absorb(state.knowledge, batch, fade, options.resources)
             if not history.rows:
-                knowledge = replace(knowledge, survey=_with_inflation(run, batch, knowledge.words))
+                knowledge = replace(knowledge, survey=with_inflation(run, batch, knowledge.words))
     except AllSkipped:
         raise nothing_new() from None
     check_usable(knowledge.words)
@@ -73,24 +66,8 @@ def update(
         ledger=state.ledger.with_entries(entries),
     )
     notices = (*run.table.notices, *arrivals.notices, *run.notices, *changes.notices)
-    return state, replace(changes, notices=notices), run.files
-
-
-def _with_inflation(run: Run, batch: Survey, words: Vocabulary) -> Survey:
-    """Measure, in one more pass, what the batch's rows are worth as evidence of a shift."""
-    filled = [
-        name for name, column in batch.columns.items() if column.known and name in words.columns
-    ]
-    if run.independent or not filled:
-        return batch
-    counter = run.counter({n: words[n].measured(batch.columns[n]) for n in filled}, words.left_out)
-    (worth,) = counter.run("Comparing neighbouring rows", worth_request(counter))
-    inflation: dict[str, float] = {}
-    effects = worth.of_shares(np.array(list(worth.place.values()), int)).total
-    for (name, _), effect in zip(worth.place, effects.tolist(), strict=True):
-        if effect > inflation.get(name, 1):
-            inflation[name] = effect
-    return replace(batch, inflation=inflation)
+    sides = "earlier rows", listed((path.name for path in run.files), 2) or "new rows"
+    return state, replace(changes, notices=notices, names=sides), run.files
 
 
 def _as_before(options: Options, state: State) -> Options:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from hedgerow.model.calendar import VALUES
+from hedgerow.model.conditions import Condition
 from hedgerow.tables import Shard, Strays
 from hedgerow.tables.clocks import Clock
 
@@ -33,12 +34,13 @@ class View:
     names: dict[str, str]
     """The source's columns."""
     calendar: dict[str, CalendarPart] = field(default_factory=dict)
+    where: Condition | None = None
+    """A crisp condition on a column of the source, if only some rows are seen."""
 
     @property
     def sources(self) -> list[str]:
-        return list(
-            dict.fromkeys([*self.names.values(), *(p.column for p in self.calendar.values())])
-        )
+        needed = [*self.names.values(), *(part.column for part in self.calendar.values())]
+        return list(dict.fromkeys(needed + ([self.where.column] if self.where else [])))
 
     def of(self, stretch: Stretch) -> tuple[pl.DataFrame, Strays]:
         """Read a stretch's columns."""
@@ -46,6 +48,8 @@ class View:
             frame, strays = stretch.rows, Strays()
         else:
             frame, strays = stretch.rows.only(self.sources).read()
+        if self.where:
+            frame = frame.filter(self.where.degrees(frame.get_column(self.where.column)) == 1)
         columns = [frame.get_column(own).alias(name) for name, own in self.names.items()]
         read: dict[str, dict[str, pl.Series]] = {}
         for name, (column, clock, part) in self.calendar.items():
@@ -60,6 +64,7 @@ class View:
         return View(
             {name: self.names[name] for name in names if name not in self.calendar},
             {name: self.calendar[name] for name in names if name in self.calendar},
+            self.where,
         )
 
     def among(self, columns: Collection[str]) -> set[str]:

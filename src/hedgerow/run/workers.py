@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from threading import Lock
@@ -31,7 +32,9 @@ class Workers:
 
     def map(self, task: Callable[[Any], Any], parts: Sequence[Any], label: str) -> Iterator[Any]:
         """Give each part's result in order, with only a few in memory at a time."""
-        return iter(track(self._results(task, parts), label, len(parts)))
+        results = self._results(task, parts)
+        # Arrays that came over the network cannot be added to in place.
+        return iter(track(map(deepcopy, results) if self.remote else results, label, len(parts)))
 
     def scan(self, blocks: Sequence[Any]) -> Callable[[Callable[[Any], Any], str], Iterator[Any]]:
         """Return `map` over fixed parts."""

@@ -18,6 +18,7 @@ from hedgerow.run.checks import texts
 from hedgerow.run.new_rows import NewRows, Premises
 from hedgerow.run.options import Options
 from hedgerow.tables.frames import to_polars
+from hedgerow.tables.options import NO_BASKETS
 
 MOST_CLASSES = 20
 """A `y` of whole numbers with more values than this is a quantity."""
@@ -131,6 +132,7 @@ class TableEstimator(BaseEstimator):
         numbers = [c.name for c in table if c.dtype.is_numeric() and c.name not in categories]
         return Options.of(
             {
+                "baskets": NO_BASKETS,
                 **self._given,
                 **keywords,
                 **self._marks,

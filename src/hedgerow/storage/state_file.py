@@ -85,7 +85,7 @@ def write_state(state: State, path: Path) -> None:
     numeric = [column for column in survey.columns.values() if isinstance(column, Summary)]
     content: dict[str, Any] = {
         "format": FORMAT,
-        "settings": _stated(knowledge.settings, "count", "by_size"),
+        "settings": _stated(knowledge.settings, "count", "by_size", "target_term"),
         "half_life": state.half_life,
         "choices": _stated(state.choices, "keep_case", "unit", "independent"),
         "batches": state.batches,

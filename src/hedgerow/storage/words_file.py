@@ -13,7 +13,7 @@ from hedgerow.model.tally import category_key
 from hedgerow.model.words import FORMAT, Partition, Points, Term, Vocabulary
 from hedgerow.storage.files import replacing
 
-_COLUMN_KEYS = ("terms", "locked", "ordered", "parameters")
+_COLUMN_KEYS = ("terms", "locked", "ordered", "label", "parameters")
 _RULES_FILE_START = 32
 """Bytes within which a rules file, which may be huge, shows what it is."""
 
@@ -150,7 +150,7 @@ def _partition(column: Any) -> Partition:
     scale = [at for at, term in enumerate(terms) if not term.code]
     if not scale or scale[-1] - scale[0] >= len(scale):
         raise HedgerowError('it needs terms that are no "code", and no "code" between them.')
-    return Partition(terms, locked, parameters, ordered)
+    return Partition(terms, locked, parameters, ordered, str(column.get("label", "")))
 
 
 def _term(term: Any) -> Term:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 import polars as pl
 
 from hedgerow.model.cells import as_text
+from hedgerow.tables.choices import has_choice
 from hedgerow.tables.epochs import Epoch
 from hedgerow.tables.marks import Code
 from hedgerow.tables.spelling import CURRENCY, TRUTHS, bound_fits, parse_amount, parse_bound
@@ -21,6 +22,8 @@ class Kind(Enum):
     KEY = auto()
     """Text that identifies a row or a transaction, and keeps its letter case."""
     EMPTY = auto()
+    UNTIDIED = auto()
+    """Cells that their reader tidies itself."""
     OTHER = auto()
     """A declared type that passes through."""
 
@@ -60,10 +63,20 @@ class ColumnPlan:
     """A type to try straight from the file, because the sampled cells are all plain."""
     epoch: Epoch | None = None
     """How to turn the numbers into dates, if they stand for dates."""
+    choice: tuple[str, str, str] | None = None
+    """If this column is one choice of a list: the list's column, its separators and the choice."""
+    is_tick: bool = False
+    """Whether any text means yes, and a blank no."""
 
     def convert(self, cells: pl.Series) -> tuple[pl.Series, Findings]:
         found = Findings()
-        if self.kind is Kind.NUMBER:
+        if self.kind is Kind.UNTIDIED:
+            values = cells
+        elif self.choice:
+            values = has_choice(self._verbatim(as_text(cells), found), *self.choice[1:])
+        elif self.is_tick:
+            values = self._verbatim(as_text(cells), found).is_not_null()
+        elif self.kind is Kind.NUMBER:
             values = self._numbers(cells, found)
         elif self.epoch:
             values = self.epoch.dates(self._numbers(cells, found))
@@ -165,8 +178,7 @@ class ColumnPlan:
     def _categories(self, text: pl.Series, found: Findings) -> pl.Series:
         """Give each category its most common spelling. The work is done on distinct cells."""
         written = text.unique().drop_nulls()
-        tidy = self._verbatim(written, found).str.normalize("NFC")
-        tidy = tidy.str.replace_all("\xa0", " ", literal=True)
+        tidy = self.tidied(written, found)
         if not self.keep_case:
             found.spellings = tidy.drop_nulls().unique()
             found.merged = found.spellings.str.to_lowercase().n_unique() < len(found.spellings)
@@ -182,6 +194,11 @@ class ColumnPlan:
         if not changed.any():
             return text
         return text.replace(written.filter(changed), tidy.filter(changed))
+
+    def tidied(self, text: pl.Series, found: Findings) -> pl.Series:
+        """Return categories without their marks, outer blanks and differences that none can see."""
+        tidy = self._verbatim(text, found).str.normalize("NFC")
+        return tidy.str.replace_all("\xa0", " ", literal=True)
 
     def _verbatim(self, text: pl.Series, found: Findings) -> pl.Series:
         text = text.str.strip_chars()

@@ -44,7 +44,18 @@ def part_of(frame: pl.DataFrame, name: str) -> Part:
         return [Slice(frame.slice(start, rows), start) for start in range(0, frame.height, rows)]
 
     sample, whole = text_sample(frame), frame.height <= SAMPLE_ROWS
-    return Part(name, frame.columns, sample, size, cut, declared(frame), whole, typed=True)
+    rows = len(range(0, frame.height, _step(frame)))
+    return Part(
+        name,
+        frame.columns,
+        sample,
+        size,
+        cut,
+        declared(frame),
+        whole,
+        typed=True,
+        sampled_rows=rows,
+    )
 
 
 def declared(frame: pl.DataFrame) -> dict[str, pl.DataType]:
@@ -52,12 +63,15 @@ def declared(frame: pl.DataFrame) -> dict[str, pl.DataType]:
 
 
 def text_sample(frame: pl.DataFrame) -> dict[str, list[str]]:
-    step = 1 + (frame.height - 1) // SAMPLE_ROWS
     return {
-        column.name: column.alias("").gather_every(max(step, 1)).drop_nulls().to_list()
+        column.name: column.alias("").gather_every(_step(frame)).drop_nulls().to_list()
         for column in frame
         if column.dtype == pl.String
     }
+
+
+def _step(frame: pl.DataFrame) -> int:
+    return max(1 + (frame.height - 1) // SAMPLE_ROWS, 1)
 
 
 def frame_bytes(frame: pl.DataFrame) -> int:

@@ -19,6 +19,8 @@ MOSTLY_DATES = (
 )
 DECIMAL_COMMA = "Read {} with a decimal comma. Use `decimal` to change that."
 THOUSANDS = 'Read the commas in {} as thousands marks. Use `decimal="comma"` to change that.'
+CHOICES = "Read {} as lists of choices, each a column of its own. Use `categories` to change that."
+TICKS = "Read a blank in {} as a box that is not ticked. Use `categories` to change that."
 UNIT = "Read {} as numbers, without the sign or unit. Use `categories` to change that."
 NA_KEPT = (
     'Kept NA as a category in {}, among other two-letter codes. Use `missing="NA"` to drop it.'

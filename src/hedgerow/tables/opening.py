@@ -12,11 +12,11 @@ from typing import Any
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import arff, columnar, database, folders, frames, hive, json_rows
+from hedgerow.tables import arff, basket_lists, columnar, database, folders, frames, hive, json_rows
 from hedgerow.tables.dask_frames import open_dask
 from hedgerow.tables.delimited import open_delimited
 from hedgerow.tables.files import File, Scratch, chunks, reading, shown
-from hedgerow.tables.options import ReadOptions
+from hedgerow.tables.options import NO_BASKETS, ReadOptions
 from hedgerow.tables.parts import Part, encodable
 from hedgerow.tables.plan import Known
 from hedgerow.tables.source import Source
@@ -79,10 +79,12 @@ class _Opener:
 
     def parts(self, table: Any) -> Iterator[Part]:
         # SQLAlchemy's URL is a tuple too.
-        if isinstance(table, list | tuple) and not database.is_database(table):
+        if basket_lists.are_lists(table):
+            yield basket_lists.open_lists(table, self.options, self.notices)
+        elif isinstance(table, list | tuple) and not database.is_database(table):
             if not table or not all(isinstance(one, str | os.PathLike) for one in table):
                 raise HedgerowError(
-                    "A list must hold the paths of one or more files. "
+                    "A list must hold the paths of files, or baskets that are lists of items. "
                     "Give values as a dict of columns, a NumPy array or a frame."
                 )
             if paths := list(filter(_is_path, table)):
@@ -102,6 +104,8 @@ class _Opener:
             return self._stream(getattr(sys.stdin, "buffer", sys.stdin), "standard input")
         if isinstance(table, io.IOBase):
             return self._stream(table, "the stream")
+        if basket_lists.is_sparse(table) and self.options.baskets != (NO_BASKETS,):
+            return basket_lists.open_sparse(table, self.notices)
         if isinstance(table, pl.LazyFrame):
             return columnar.open_lazy(table, self.scratch, self.notices)
         if hasattr(type(table), "map_partitions") and hasattr(type(table), "columns"):
@@ -161,7 +165,8 @@ class _Opener:
             raise HedgerowError(
                 f"{file.name} is a web page or XML. Open it in a spreadsheet and save it as CSV."
             )
-        return open_delimited(file, self.options, self.scratch, self.notices)
+        lines = basket_lists.open_lines(file, self.options, self.scratch, self.notices)
+        return lines or open_delimited(file, self.options, self.scratch, self.notices)
 
     def _query(self, database_or_file: object) -> Part:
         self.queried = True

@@ -1,13 +1,16 @@
 """The overrides for everything that reading would otherwise guess."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from hedgerow.errors import HedgerowError
+from hedgerow.model.words import find_column
 
 BLANKS = " "
+LINES, COLUMNS, NO_BASKETS = "lines", "columns", "no"
+"""What `baskets` takes besides the names of columns."""
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", BLANKS: "blanks"}
 _SEPARATORS = {name: mark for mark, name in SEPARATOR_NAMES.items()}
 _SEPARATORS |= {"\\t": "\t", "pipe": "|", "space": BLANKS}
@@ -45,12 +48,14 @@ class ReadOptions:
     query: str | None = None
     """The SQL query to run when the table is a database."""
     baskets: tuple[str, ...] = ()
-    """The columns TRANSACTION, ITEM and, if there is one, QUANTITY."""
+    """A form, or the columns TRANSACTION, ITEM and QUANTITY, of which ITEM may stand alone."""
+    item_names: str | None = None
+    """The column that says what each item of a basket is called."""
     keys: tuple[str, ...] = ()
     """Columns that are only handed on, so no cell of them is tidied or taken for a mark."""
 
     def __post_init__(self) -> None:
-        baskets = _texts(self.baskets)
+        baskets = _texts(NO_BASKETS if self.baskets is False else self.baskets)
         tidy: dict[str, Any] = {
             "separator": _separator(self.separator),
             "decimal": _decimal(self.decimal),
@@ -80,10 +85,20 @@ class ReadOptions:
             raise HedgerowError("The data starts below the names: make `first_row` > `header`.")
         if both := set(self.numbers) & set(self.categories):
             raise HedgerowError(f"{min(both)!r} is in both `numbers` and `categories`. Choose one.")
-        if len(self.baskets) not in (0, 2, 3) or len(set(self.baskets)) < len(self.baskets):
+        if len(self.baskets) > 3 or len(set(self.baskets)) < len(self.baskets):
             raise HedgerowError(
-                "`baskets` takes two or three different columns: TRANSACTION,ITEM[,QUANTITY]."
+                "`baskets` takes lines, columns, or different columns: TRANSACTION,ITEM[,QUANTITY]."
             )
+        if self.item_names is not None and len(self.baskets) < 2:
+            raise HedgerowError('`item_names` goes with `baskets="TRANSACTION,ITEM"`.')
+
+    def basket_columns(self, columns: Collection[str]) -> tuple[tuple[str, ...], str, str | None]:
+        """Return the names of the keys, the items and any quantities. A + joins several keys."""
+        if len(self.baskets) == 1:
+            return (), self.baskets[0], None
+        key, item, *quantity = self.baskets
+        keys = (key,) if find_column(key, columns) else tuple(key.split("+"))
+        return keys, item, next(iter(quantity), None)
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -56,6 +56,8 @@ class Part:
     """Whether the format stores numbers as numbers, so that text of digits alone is a code."""
     mixed: frozenset[str] = frozenset()
     """Columns of a typed part whose text may stand for numbers all the same, as in 1, 2, "?"."""
+    sampled_rows: int = 0
+    """How many rows the sample is from, if it leaves out their missing cells."""
 
 
 def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ import polars as pl
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.model.cells import as_text
 from hedgerow.model.words import find_column
-from hedgerow.tables import guesses
+from hedgerow.tables import choices, guesses
 from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
 from hedgerow.tables.epochs import epoch_of, plausible_years
 from hedgerow.tables.kinds import ColumnSample, declared_kind
@@ -65,6 +65,9 @@ class Planner:
                 and not self._has_numeric_words(name)
             ):
                 self._plan_as_dates(name, plans)
+        for name, kind in kinds.items():
+            if kind is Kind.CATEGORY and name not in self._forced and not self._options.baskets[1:]:
+                self._plan_choices(name, plans)
         notices += [guess.format(listed(names)) for guess, names in self._guesses.items()]
         return plans
 
@@ -81,6 +84,45 @@ class Planner:
             for plan in plans:
                 plan[name] = replace(plan[name], kind=Kind.DATE, epoch=epoch)
 
+    def _plan_choices(self, name: str, plans: list[Plan]) -> None:
+        """Give a box that is ticked or blank, and each choice of a list, a column of truths."""
+        if any(name not in samples for samples in self._samples) or any(
+            map(_is_categorical, self._declared(name))
+        ):
+            return
+        sample, known = self._pooled(name), self._known.get(name.casefold())
+        if known is None and (
+            found := choices.choices_in(sample.counts) or self._earlier_choices(name)
+        ):
+            self._note(guesses.CHOICES, name)
+            for plan in plans:
+                whole = plan.pop(name)
+                for choice in found[1]:
+                    own = replace(whole, kind=Kind.BOOLEAN, choice=(name, found[0], choice))
+                    plan.setdefault(f"{name}{choices.JOINT}{choice}", own)
+                for choice in choices.known_choices(name, self._known):
+                    if not find_column(f"{name}{choices.JOINT}{choice}", plan):
+                        own = replace(whole, kind=Kind.BOOLEAN, choice=(name, found[0], choice))
+                        plan[f"{name}{choices.JOINT}{choice}"] = own
+        elif choices.is_tick_box(name, sample.counts) and (
+            known == {"True", "False"} or (known is None and self._has_blanks(name))
+        ):
+            self._note(guesses.TICKS, name)
+            for plan in plans:
+                plan[name] = replace(plan[name], kind=Kind.BOOLEAN, is_tick=True)
+
+    def _earlier_choices(self, name: str) -> tuple[str, list[str]] | None:
+        """A few answers may each list one choice, but earlier ones showed what the column is."""
+        return (";|,", []) if choices.known_choices(name, self._known) else None
+
+    def _has_blanks(self, name: str) -> bool:
+        def rows(part: Part) -> int:
+            return max(map(len, part.sample.values()))
+
+        return self._pooled(name).counts.total() < sum(
+            part.sampled_rows or rows(part) for part in self._parts
+        )
+
     def _note(self, guess: str, name: str) -> None:
         self._guesses[guess][name] = None
 
@@ -94,8 +136,23 @@ class Planner:
 
         numbers = dict.fromkeys(map(column, options.numbers), Kind.NUMBER)
         categories = dict.fromkeys(map(column, options.categories), Kind.CATEGORY)
-        roles = (Kind.KEY, Kind.CATEGORY, Kind.NUMBER)
-        return numbers | categories | dict(zip(map(column, options.baskets), roles, strict=False))
+        if len(options.baskets) < 2:
+            return numbers | categories
+        keys, item, quantity = options.basket_columns(columns)
+        roles = {item: Kind.CATEGORY, **({quantity: Kind.NUMBER} if quantity else {})}
+        roles |= dict.fromkeys(keys, Kind.KEY)
+        types = self._parts[0].types
+        # A list stays one, and a key that has a type of its own needs no tidying.
+        return (
+            numbers
+            | categories
+            | {
+                own: kind
+                for name, kind in roles.items()
+                if not isinstance(types.get(own := column(name)), pl.List)
+                if kind is not Kind.KEY or any(own in part.sample for part in self._parts)
+            }
+        )
 
     def _sample(self, part: Part) -> dict[str, ColumnSample]:
         marks = {name: self._marks.of(name, MISSING_NUMBER) for name in part.sample}

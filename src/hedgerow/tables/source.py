@@ -38,7 +38,9 @@ class Shard:
     """Which of the table's files, or other parts, the rows belong to."""
 
     def read(self) -> tuple[pl.DataFrame, Strays]:
-        block = self.piece.load({name: column.parse_as for name, column in self.plan.items()})
+        block = self.piece.load(
+            {self._origin(name): own.parse_as for name, own in self.plan.items()}
+        )
         convert = partial(self._convert, block)
         if block.frame.height < _THREADED_ROWS:
             converted = list(map(convert, self.plan))
@@ -54,9 +56,17 @@ class Shard:
         """Return the same rows with fewer columns."""
         return replace(self, plan={name: self.plan[name] for name in columns})
 
+    def untidied(self, columns: Sequence[str]) -> "Shard":
+        """Return the same rows, with some columns' cells as they are stored."""
+        return replace(self, plan=self.plan | dict.fromkeys(columns, ColumnPlan(Kind.UNTIDIED)))
+
+    def _origin(self, name: str) -> str:
+        choice = self.plan[name].choice
+        return choice[0] if choice else name
+
     def _convert(self, block: RawRows, name: str) -> tuple[pl.Series, Strays]:
         # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
-        cells = block.frame.get_column(name).alias("")
+        cells = block.frame.get_column(self._origin(name)).alias("")
         plan = self.plan[name]
         try:
             values, found = plan.convert(cells)
@@ -123,6 +133,19 @@ class Source:
         self.files = tuple(files)
         self.size = sum(part.size for part in self.parts if not part.in_memory)
         self.notices = notices
+
+    @property
+    def may_be_ticks(self) -> bool:
+        """Whether all columns but one may hold only yes and no, by their kinds and samples."""
+        part, others = self.parts[0], 0
+        for name, column in self._plans[0].items():
+            texts = set(part.sample.get(name, ())) - {"0", "1", "0.0", "1.0", ""}
+            if column.choice or column.is_tick:  # a form's answers, in which a no is a fact too
+                return False
+            others += column.kind is not Kind.BOOLEAN and (
+                column.kind is not Kind.NUMBER or bool(texts)
+            )
+        return others <= 1
 
     @cached_property
     def clocks(self) -> dict[str, Clock]:

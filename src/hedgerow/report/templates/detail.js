@@ -3,25 +3,33 @@
 function showRule(rule) {
   const items = conditionsOf(rule);
   const conclusion = conclusions[rule];
-  byId("detail-sentence").replaceChildren(
-    "When ", ...itemNodes(items), ", then ", ...itemNodes([conclusion]), ".",
-  );
+  const [opening, joint] = noun === "basket" ? ["Baskets with ", " also hold "] : ["When ", ", then "];
+  byId("detail-sentence").replaceChildren(opening, ...itemNodes(items), joint, ...itemNodes([conclusion]), ".");
   byId("detail-evidence").textContent = evidence(rule);
   byId("detail-gains").replaceChildren(...gains(rule, items));
   const described = [...items, conclusion].filter((item) => words[item].meaning);
   byId("detail-words").replaceChildren(...described.map(wordCard));
-  byId("detail").showModal();
+  if (!byId("detail").open) byId("detail").showModal();
   byId("detail").scrollTop = 0;
 }
 
+// An open rule is a step in the browser's history, so that Back closes it.
+function openRule(rule) {
+  view.open = rule;
+  history.pushState({ isRule: true }, "", address());
+  showRule(rule);
+}
+
 function evidence(rule) {
-  if (Number.isNaN(measures.confidence[rule])) return "No row meets the conditions.";
-  const seen = `It holds at ${times(measures.lift[rule])} times the usual rate, ` +
-    `and is seen in ${percent(measures.support[rule])} of the table.`;
+  if (Number.isNaN(measures.confidence[rule])) return `No ${noun} meets the conditions.`;
+  const covered = Math.round(measures.covered[rule]);
+  const seen = `It holds in ${whole(covered * measures.confidence[rule])} of ${counted(covered, noun)}, ` +
+    `which is ${times(measures.lift[rule])} times the usual rate.`;
   if (!measures.p_value) return `${seen} It was not tested against chance.`;
   const [low, high, p] = ["confidence_low", "confidence_high", "p_value"].map((name) => measures[name][rule]);
-  return `${seen} The true confidence is likely to lie between ${percent(low)} and ${percent(high)} ` +
-    `(${p < 1e-12 ? "p < 1e-12" : `p = ${p.toPrecision(2)}`}).`;
+  const luck = p < 1e-6 ? "less than once in a million tables" : `about once in ${whole(1 / p)} tables`;
+  return `${seen} The true rate is likely to lie between ${percent(low)} and ${percent(high)}. ` +
+    `Chance alone would give so strong a rule ${luck}.`;
 }
 
 function bar(share, label, kind = "") {
@@ -46,7 +54,7 @@ function gains(rule, items) {
   return [
     bar(confidence, items.length < 2 ? "with the condition" : "with every condition"),
     ...others,
-    bar(measures.base_rate[rule], "in all rows", "usual"),
+    bar(measures.base_rate[rule], `in all ${noun}s`, "usual"),
   ];
 }
 
@@ -63,8 +71,8 @@ function confidenceWithout(rule, items, slot) {
 }
 
 function wordCard(item) {
-  const { column, within, meaning, card } = words[item];
-  const made = element("article", { className: "card" }, element("h3", {}, column), element("p", {}, meaning));
+  const { name, within, meaning, card } = words[item];
+  const made = element("article", { className: "card" }, element("h3", {}, name), element("p", {}, meaning));
   const figure = document.querySelector(`[data-card="${card}"] figure`)?.cloneNode(true);
   if (figure) {
     for (const part of figure.querySelectorAll("[data-word]")) {
@@ -78,6 +86,13 @@ function wordCard(item) {
 document.addEventListener("click", ({ target }) => {
   const holder = target.closest("[data-rule]");
   const selecting = !target.closest("button") && !getSelection().isCollapsed;
-  if (holder && !selecting && !target.closest("details")) showRule(Number(holder.dataset.rule));
+  if (holder && !selecting && !target.closest("details")) openRule(Number(holder.dataset.rule));
   if (target === byId("detail")) target.close();
 });
+
+byId("detail").onclose = () => {
+  if (view.open === null || byId("detail").open) return;
+  view.open = null;
+  if (history.state?.isRule) history.back();
+  else remember();
+};

@@ -1,7 +1,7 @@
 // The rules, as columns. A rule is its position in them.
 
 const packed = JSON.parse(document.getElementById("packed").textContent);
-const { words, width } = packed;
+const { words, width, noun } = packed;
 
 function unpack(text, Type) {
   const letters = atob(text);
@@ -19,7 +19,10 @@ measures.lift = measures.confidence.map((share, rule) => share / measures.base_r
 const everyRule = Uint32Array.from(conclusions.keys());
 
 const byId = (id) => document.getElementById(id);
-const phrase = (item) => `${words[item].column} is ${words[item].word}`;
+const phrase = (item) => words[item].text;
+const glossed = (item) => phrase(item) + (words[item].where && ` (${words[item].where})`);
+const whole = (count) => Math.round(count).toLocaleString("en");
+const counted = (count, noun = "rule") => `${whole(count)} ${noun}${Math.round(count) === 1 ? "" : "s"}`;
 const times = (lift) => (Number.isFinite(lift) ? lift.toFixed(2) : "n/a");
 
 function conditionsOf(rule) {
@@ -45,10 +48,10 @@ function element(tag, properties, ...children) {
 const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr", {})]);
 
 function itemNodes(items) {
-  return items.flatMap((item, at) => [
-    at ? " and " : "",
-    element("b", {}, ...breakable(words[item].column)),
-    " is ",
-    element("em", { title: words[item].meaning }, words[item].word),
-  ]);
+  return items.flatMap((item, at) => {
+    const { name, word, where, meaning } = words[item];
+    const said = word ? [noun === "basket" ? " " : " is ", element("em", { title: meaning }, word)] : [];
+    const limit = where ? [" ", element("span", { className: "where" }, `(${where})`)] : [];
+    return [at ? " and " : "", element("b", {}, ...breakable(name)), ...said, ...limit];
+  });
 }

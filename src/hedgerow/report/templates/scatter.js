@@ -4,9 +4,10 @@ class Scatter {
   static SHADES = ["#8fc4a4", "#58a381", "#1f7a5c", "#1a5155", "#14264d"];
   static MARGIN = { left: 56, right: 18, top: 10, bottom: 42 };
   static REACH = 12;
+  static SLIP = 12; // a hand that means to click may move this far
 
   constructor(canvas, { onPoint, onBox }) {
-    Object.assign(this, { canvas, kept: everyRule, start: null });
+    Object.assign(this, { canvas, kept: everyRule, box: null, start: null });
     this.across = Scatter.ticks(measures.support);
     this.up = Scatter.ticks(measures.confidence);
     const lifts = measures.lift.filter(Number.isFinite).sort();
@@ -14,25 +15,26 @@ class Scatter {
 
     const spot = (event) => [event.offsetX, event.offsetY];
     const dragged = (event) =>
-      this.start && Math.hypot(event.offsetX - this.start[0], event.offsetY - this.start[1]) > 5;
+      this.start && Math.hypot(event.offsetX - this.start[0], event.offsetY - this.start[1]) > Scatter.SLIP;
     canvas.onpointerdown = (event) => {
-      this.start = spot(event);
+      [this.start, this.clicked] = [spot(event), undefined];
       canvas.setPointerCapture(event.pointerId);
     };
     canvas.onpointermove = (event) =>
-      dragged(event) ? this.frame(this.start, spot(event)) : onPoint(this.nearest(spot(event)));
+      dragged(event) ? this.frame(this.boxOf(this.start, spot(event))) : onPoint(this.nearest(spot(event)));
     canvas.onpointerup = (event) => {
-      const rule = this.nearest(spot(event));
-      if (dragged(event)) onBox(this.within(this.start, spot(event)));
-      else if (rule !== undefined) showRule(rule);
+      if (dragged(event)) onBox(this.boxOf(this.start, spot(event)));
+      else if (this.start) this.clicked = this.nearest(this.start, event.pointerType === "touch" ? 2 : 1);
       this.start = null;
     };
+    // Not on the pointer's release, or a tap's click would land on the backdrop and close the rule.
+    canvas.onclick = () => this.clicked === undefined || openRule(this.clicked);
     canvas.onpointercancel = () => {
       this.start = null;
-      onBox(null);
+      this.frame(this.box);
     };
     canvas.onpointerleave = () => onPoint(undefined);
-    new ResizeObserver(() => this.draw(this.kept)).observe(canvas);
+    new ResizeObserver(() => this.draw(this.kept, this.box)).observe(canvas);
   }
 
   // Round shares that span the values.
@@ -62,9 +64,9 @@ class Scatter {
     return [this.x(measures.support[rule]), this.y(measures.confidence[rule])];
   }
 
-  draw(kept) {
-    this.kept = kept;
-    this.size = this.canvas.clientWidth;
+  draw(kept, box) {
+    Object.assign(this, { kept, box, size: this.canvas.clientWidth });
+    this.frame(box);
     const sharpness = Math.max(devicePixelRatio, 2); // also enough for paper
     this.canvas.width = this.canvas.height = this.size * sharpness;
     const pen = this.canvas.getContext("2d");
@@ -109,8 +111,8 @@ class Scatter {
     }
   }
 
-  nearest([x, y]) {
-    let best, least = Scatter.REACH;
+  nearest([x, y], reaches = 1) {
+    let best, least = reaches * Scatter.REACH;
     for (const rule of this.kept) {
       const [across, down] = this.place(rule);
       const distance = Math.hypot(across - x, down - y);
@@ -119,18 +121,20 @@ class Scatter {
     return best;
   }
 
-  // Return 1 for each rule in the box between two corners.
-  within([x1, y1], [x2, y2]) {
-    return Uint8Array.from(everyRule, (rule) => {
-      const [x, y] = this.place(rule);
-      return (x - x1) * (x - x2) <= 0 && (y - y1) * (y - y2) <= 0;
-    });
+  // Return the least and the greatest support, and then confidence, between two corners.
+  boxOf([x1, y1], [x2, y2]) {
+    const shares = (places, axis) => places
+      .map((place) => Number(((place - axis(0)) / (axis(1) - axis(0))).toPrecision(5)))
+      .sort((a, b) => a - b);
+    return [...shares([x1, x2], (share) => this.x(share)), ...shares([y1, y2], (share) => this.y(share))];
   }
 
-  frame([x1, y1], [x2, y2]) {
-    const sides = { left: Math.min(x1, x2), top: Math.min(y1, y2), width: Math.abs(x2 - x1), height: Math.abs(y2 - y1) };
+  frame(box) {
+    byId("box").hidden = !box;
+    if (!box) return;
+    const [left, right, bottom, top] = [this.x(box[0]), this.x(box[1]), this.y(box[2]), this.y(box[3])];
+    const sides = { left, top, width: right - left, height: bottom - top };
     for (const [side, length] of Object.entries(sides)) byId("box").style[side] = `${(length / this.size) * 100}%`;
-    byId("box").hidden = false;
   }
 
   ring(rule) {

@@ -5,18 +5,23 @@ const SLACK = 1 - 1e-6; // a value exactly at a bound passes, though it is store
 const filters = byId("filters");
 const body = byId("table").tBodies[0];
 const headings = [...byId("table").tHead.rows[0].cells];
-const view = { key: "rank", descending: false, sorted: everyRule, kept: everyRule, page: 0, boxed: null };
+const view = { key: "rank", descending: false, sorted: everyRule, kept: everyRule, page: 0, box: null, open: null };
 
 const scatter = new Scatter(document.querySelector("#scatter canvas"), {
   onPoint: pointAt,
-  onBox(boxed) {
-    view.boxed = boxed;
+  onBox(box) {
+    if (everyRule.some((rule) => isInside(box, rule))) view.box = box; // an empty box was a slip
     filter();
   },
 });
 
 const phrases = words.map((_, item) => phrase(item).toLowerCase());
 const alphabetical = [...words.keys()].sort((a, b) => (phrases[a] < phrases[b] ? -1 : 1));
+
+function isInside([left, right, bottom, top], rule) {
+  const [across, up] = [measures.support[rule], measures.confidence[rule]];
+  return across >= left && across <= right && up >= bottom && up <= top;
+}
 
 // Return a number for each rule that orders it under a heading.
 function sortKeys(key) {
@@ -27,49 +32,43 @@ function sortKeys(key) {
   return everyRule.map((rule) => place[key === "conclusion" ? conclusions[rule] : conditions[rule * width]]);
 }
 
-function sortBy(key) {
-  view.descending = key === view.key ? !view.descending : key in measures;
-  view.key = key;
-  const [keys, sign] = [sortKeys(key), view.descending ? -1 : 1];
-  view.sorted = everyRule.slice().sort((a, b) => sign * (keys[a] - keys[b]) || a - b);
-  filter();
-}
-
-// Return, for each thing searched for, which items it matches. Words that stand together in an
-// item are one thing, so "age is low" does not match a high age beside a low income.
-function searched(text) {
-  const parts = [];
-  const matches = (part) => phrases.map((each) => each.includes(part));
-  for (const word of text.toLowerCase().split(/\s+/).filter(Boolean)) {
-    const longer = `${parts.at(-1)} ${word}`;
-    if (parts.length && matches(longer).includes(true)) parts[parts.length - 1] = longer;
-    else parts.push(word);
+function sortBy(key, descending) {
+  if (key !== view.key || descending !== view.descending) {
+    const [keys, sign] = [sortKeys(key), descending ? -1 : 1];
+    view.sorted = everyRule.slice().sort((a, b) => sign * (keys[a] - keys[b]) || a - b);
   }
-  const joining = (part) => parts.length > 1 && ["when", "and", "then", "=>"].includes(part);
-  return parts.filter((part) => !joining(part)).map(matches);
-}
-
-function mentions(rule, matched) {
-  for (let slot = 0; slot < width; slot++) if (matched[conditions[rule * width + slot]]) return true;
-  return matched[conclusions[rule]];
+  Object.assign(view, { key, descending });
+  filter();
 }
 
 function filter() {
   const { search, conclusion } = filters.elements;
-  const tests = searched(search.value).map((matched) => (rule) => mentions(rule, matched));
+  const tests = searchTests(search.value);
+  const said = search.value.trim() ? [`“${search.value.trim()}”`] : [];
   if (conclusion.value) {
-    const wanted = Number(conclusion.value);
-    tests.push((rule) => conclusions[rule] === wanted);
+    const [kind, item] = conclusion.value.split("-");
+    const wanted = words.map((own, at) => (kind === "column" ? own.column === words[item].column : at === Number(item)));
+    tests.push((rule) => wanted[conclusions[rule]]);
+    said.push(`concluding ${conclusion.selectedOptions[0].text}`);
   }
   for (const [name, unit] of Object.entries({ confidence: 0.01, lift: 1, support: 0.01 })) {
     const least = filters.elements[name].valueAsNumber * unit * SLACK;
-    if (least > 0) tests.push((rule) => measures[name][rule] >= least);
+    if (least > 0) {
+      tests.push((rule) => measures[name][rule] >= least);
+      said.push(`${name} from ${filters.elements[name].value}${unit < 1 ? "%" : ""}`);
+    }
   }
-  if (view.boxed) tests.push((rule) => view.boxed[rule]);
-  byId("box").hidden = !view.boxed;
+  if (view.box) {
+    const [left, right, bottom, top] = view.box.map((share) => percent(Math.min(Math.max(share, 0), 1)));
+    tests.push((rule) => isInside(view.box, rule));
+    said.push(`support ${left} to ${right}, and confidence ${bottom} to ${top}`);
+  }
+  byId("narrowed").textContent = said.length ? `Narrowed to: ${said.join("; ")}.` : "";
+  const wasKept = view.kept;
   view.kept = view.sorted.filter((rule) => tests.every((passes) => passes(rule)));
-  showPage(0);
-  scatter.draw(view.kept);
+  const isSame = wasKept.length === view.kept.length && wasKept.every((rule, at) => rule === view.kept[at]);
+  showPage(isSame ? view.page : 0);
+  scatter.draw(view.kept, view.box);
 }
 
 function rowOf(rule) {
@@ -78,6 +77,7 @@ function rowOf(rule) {
     [element("button", number, String(rule + 1))],
     itemNodes(conditionsOf(rule)),
     itemNodes([conclusions[rule]]),
+    [whole(measures.covered[rule])],
     [percent(measures.confidence[rule])],
     [percent(measures.base_rate[rule])],
     [times(measures.lift[rule])],
@@ -89,18 +89,26 @@ function rowOf(rule) {
   return row;
 }
 
-function showPage(page) {
-  const total = view.kept.length;
-  const lastPage = Math.max(Math.ceil(total / PAGE) - 1, 0);
-  view.page = Math.min(Math.max(page, 0), lastPage);
-  const first = view.page * PAGE;
-  const shown = view.kept.subarray(first, first + PAGE);
-  body.replaceChildren(...Array.from(shown, rowOf));
-  const [from, to, kept, all] = [first + 1, first + shown.length, total, everyRule.length]
-    .map((count) => count.toLocaleString("en"));
-  byId("count").textContent = total
+function fillTable(first, most) {
+  const shown = view.kept.subarray(first, first + most);
+  const rows = Array.from(shown, String).join();
+  if (body.dataset.rules !== rows) body.replaceChildren(...Array.from(shown, rowOf)); // or the focus is lost
+  body.dataset.rules = rows;
+  const [from, to, kept, all] = [first + 1, first + shown.length, view.kept.length, everyRule.length].map(whole);
+  byId("count").textContent = view.kept.length
     ? `Rules ${from} to ${to} of ${kept}${kept === all ? "" : ` that match, among ${all}`}`
     : "No rule matches.";
+}
+
+function turnPage(step) {
+  showPage(view.page + step);
+  byId("count").scrollIntoView();
+}
+
+function showPage(page) {
+  const lastPage = Math.max(Math.ceil(view.kept.length / PAGE) - 1, 0);
+  view.page = Math.min(Math.max(page, 0), lastPage);
+  fillTable(view.page * PAGE, PAGE);
   // Not `disabled`, which would drop the keyboard's focus on the last page.
   byId("previous").ariaDisabled = view.page === 0;
   byId("next").ariaDisabled = view.page === lastPage;
@@ -108,6 +116,7 @@ function showPage(page) {
     heading.ariaSort = heading.dataset.key !== view.key ? null : view.descending ? "descending" : "ascending";
   }
   pointAt(undefined);
+  remember();
 }
 
 function pointAt(rule) {
@@ -119,18 +128,23 @@ function pointAt(rule) {
 }
 
 const concluded = new Set(conclusions);
-for (const item of alphabetical) {
-  if (concluded.has(item)) filters.elements.conclusion.add(new Option(phrase(item), item));
+for (const items of Map.groupBy(alphabetical.filter((item) => concluded.has(item)), (item) => words[item].column).values()) {
+  const choices = filters.elements.conclusion;
+  if (items.length > 1) choices.add(new Option(`${words[items[0]].name} (any word)`, `column-${items[0]}`));
+  for (const item of items) choices.add(new Option(phrase(item), `item-${item}`));
 }
 filters.oninput = filter;
 filters.onsubmit = (event) => event.preventDefault();
 filters.onreset = () => {
-  view.boxed = null;
+  view.box = null;
   setTimeout(filter); // the fields are emptied only after this event
 };
-for (const heading of headings) heading.onclick = () => sortBy(heading.dataset.key);
-byId("previous").onclick = () => showPage(view.page - 1);
-byId("next").onclick = () => showPage(view.page + 1);
+for (const heading of headings) {
+  const { key } = heading.dataset;
+  heading.onclick = () => sortBy(key, key === view.key ? !view.descending : key in measures);
+}
+byId("previous").onclick = () => turnPage(-1);
+byId("next").onclick = () => turnPage(1);
 for (const event of ["pointerover", "focusin"]) {
   body.addEventListener(event, ({ target }) => {
     const row = target.closest("tr");
@@ -138,4 +152,3 @@ for (const event of ["pointerover", "focusin"]) {
   });
 }
 body.onpointerleave = () => pointAt(undefined);
-showPage(0);
