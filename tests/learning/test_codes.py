@@ -81,7 +81,7 @@ def test_two_labels_are_named_by_value(values, names):
     assert hedgerow.learn({"x": values * 50})["x"].names == names
 
 
-@pytest.mark.parametrize("terms", [10, 12])
+@pytest.mark.parametrize("terms", [11, 12])
 @pytest.mark.parametrize("spike", [[], [0] * 900, [40] * 2500])
 def test_high_is_the_highest_of_many_words(terms, spike):
     names = hedgerow.learn({"x": np.append(MONTHS, spike)}, terms=terms)["x"].names

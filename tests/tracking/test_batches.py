@@ -84,10 +84,11 @@ def test_a_sensor_sticks_and_its_past_is_forgotten(method):
     assert len(tracker.words["n0"].terms) > 1
 
 
-def test_an_id_stays_an_id_and_a_new_column_is_no_shift():
+def test_an_id_stays_an_id_and_a_new_column_is_news_once():
     batches = [noise(500, 1 + bool(k), k).with_row_index("row", 501 * k) for k in range(4)]
     tracker, changes = fed(*batches, half_life=5000)
-    assert tracker.words.left_out == {"row": "an id"} and not any(changes)
+    assert tracker.words.left_out == {"row": "an id"}
+    assert [bool(own) for own in changes] == [False, True, False, False]
 
 
 def test_an_unused_column_may_change_its_kind():

@@ -129,15 +129,13 @@ class Decomposition:
     def _growth(
         self, figures: np.ndarray, inside: np.ndarray, outside: np.ndarray
     ) -> tuple[float, float]:
-        """Test whether a group grew or shrank, and say what that does at its earlier level."""
+        """Test whether a group grew or shrank, and say what it adds to the change of mix."""
         left = inside + outside
         within = np.divide(inside, left, out=np.zeros(len(left)), where=left > 0)
         growth = np.diff(self._means(within, left)).item()
-        gap = self._means(figures, inside)[0] - self._means(figures, outside)[0]
-        size = (self.shares * left)[self.halves[1]].sum()
-        return float(size * growth * gap / self.change), self._p_value(
-            abs(growth), self._influence(within, left)
-        )
+        level = self._means(figures, outside)[0]
+        part = self.signs * self.shares * inside @ (figures - level) / self.change
+        return float(part), self._p_value(abs(growth), self._influence(within, left))
 
     def _means(self, figures: np.ndarray, rows: np.ndarray) -> tuple[float, float]:
         """Return each side's mean over some rows. A side with none has the other's."""

@@ -194,7 +194,8 @@ def _summarise(
 ) -> Summary | Tally:
     if cells.dtype not in (pl.String, pl.Boolean):
         return Summary.of(cells.cast(pl.Float64).to_numpy(), weights)
-    known = pl.DataFrame({"value": cells, "weight": 1.0 if weights is None else weights})
+    each = np.ones(len(cells)) if weights is None else weights
+    known = pl.DataFrame({"value": cells, "weight": each})
     totals = known.drop_nulls().group_by("value").sum()
     commonest = totals.top_k(TALLY_CAPACITY, by=["weight", "value"]).sort("value")
     other = float(totals["weight"].bottom_k(len(totals) - len(commonest)).sum())

@@ -63,7 +63,7 @@ class Chart:
         strips = []
         for side, words in sides.items():
             histogram = Histogram.of(summary, axis) if (summary := summaries[side]) else None
-            for level, terms in (groups := _levels(words[column])).items():
+            for terms in (groups := _levels(words[column])).values():
                 if not only or any(term.name in only for term in terms):
                     title = filter(
                         None, [side, f"in {len(terms)} words" if len(groups) > 1 else ""]
