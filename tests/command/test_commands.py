@@ -175,7 +175,8 @@ def test_names_stay_text(run):
 
 
 def test_the_options_keep_up_with_the_library(run):
-    assert {field.name for field in fields(ReadOptions)} <= {p.name for p in commands.mine.params}
+    reading = {field.name for field in fields(ReadOptions)} - {"keys"}  # set by `apply --keep`
+    assert reading <= {p.name for p in commands.mine.params}
     described = re.sub(r"-\s+", "-", run("mine", "--help").out)
     assert all(method in described for method in METHODS)
 
