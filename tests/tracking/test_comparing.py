@@ -190,3 +190,16 @@ def test_the_command_can_say_by_its_status_that_something_changed(tmp_path):
     assert done.returncode == 3 and "From may.csv (2,000 rows) to june.csv" in done.stdout
     assert json.loads((tmp_path / "c.json").read_text())["target"]["segments"]
     assert run_process("compare", "may.csv", "may.csv", "--exit-code", cwd=tmp_path).returncode == 0
+
+
+def test_a_long_tail_hides_no_segment_and_none_comes_twice():
+    rng = np.random.default_rng(0)
+
+    def month(scale):
+        late = rng.lognormal(scale, 1.1, 12_000)
+        noise = {f"n{k}": rng.normal(size=len(late)) for k in range(4)}
+        return pl.DataFrame({"late": late, "y": late + rng.normal(0, 5, len(late)), **noise})
+
+    segments = hedgerow.compare(month(2.0), month(2.4), target="y").to_dict()["target"]["segments"]
+    assert segments[0]["cause"] == "mix" and "late" in str(segments[0]["if"])
+    assert len({str(segment["if"]) for segment in segments}) == len(segments)

@@ -91,7 +91,7 @@ class Model(Applicable):
         """Write one offline HTML file with the rules, their weights, the score and the words."""
         from hedgerow.report import page
 
-        title = title or page.default_title(f"Predicting {self.target} in", self.inputs)
+        title = title or f"Predicting {self.target}"
         page.write_model_page(self.predictor, destination(path, self.inputs, [".html"]), title)
 
     def lines(self, most: int | None = None) -> Iterator[str]:

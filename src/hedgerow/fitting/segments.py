@@ -22,10 +22,16 @@ from hedgerow.model.measures import student_tail
 
 MOST_SEGMENTS, LEAST_PART = 3, 0.1
 """Of each kind. One that accounts for less of the change is no explanation."""
+TAIL = 0.05
+"""A long tail draws the search to a group too small to matter. It is then cut, for a second try."""
+SEARCHES = 2 * 2 * MOST_SEGMENTS
+"""Two tries for each segment of either kind."""
 CHOICES = 30
 """A column's factors count as so many in the correction for the search."""
 RUNS = 40
 """Each side is cut into so many runs of rows, whose sums show what neighbours have in common."""
+HARDLY_NARROWER = 0.9
+"""A condition that keeps this share of the rows of the others is not worth reading."""
 MODEL_RULES, MODEL_ROWS = 16, 8000
 
 
@@ -79,7 +85,7 @@ class Decomposition:
         self._repeats = max(sides.inflation * plain / max(by_runs, plain, 1e-300), 1)
 
     def segments(self) -> list[Stratum]:
-        """Return the segments, the largest first. Those of one kind share no row's part."""
+        """Return the segments, the largest first. Those of one kind count no row twice."""
         found = [*self._of_kind(False), *self._of_kind(True)]
         return sorted(found, key=lambda own: -own.part)
 
@@ -90,22 +96,24 @@ class Decomposition:
         for _ in range(MOST_SEGMENTS):
             if self.signs * self.shares * left @ figures / self.change < LEAST_PART:
                 return
-            if not (rule := self._best_rule(figures, left)):
+            bounds = np.quantile(figures, [TAIL, 1 - TAIL])
+            rules = (self._best_rule(own, left) for own in (figures, figures.clip(*bounds)))
+            tested = (self._tested(rule, has_grown, figures, left) for rule in rules if rule)
+            passed = (own for own in tested if own.p_value <= LEVEL and own.part >= LEAST_PART)
+            if (found := next(passed, None)) is None:
                 return
-            degrees = self.rows.degrees(rule)
-            inside, outside = left * degrees, left * (1 - degrees)
-            part, p_value = (self._growth if has_grown else self._shift)(figures, inside, outside)
-            p_value = min(
-                p_value * 2 * MOST_SEGMENTS * (CHOICES * len(self.rows.grids)) ** len(rule), 1
-            )
-            if p_value > LEVEL or part < LEAST_PART:
-                return
-            shares, means = (
-                self._means(degrees, np.ones(len(left))),
-                self._means(self.sides.outcomes, degrees),
-            )
-            yield Stratum(rule, has_grown, part, shares, means, p_value)
-            left = outside
+            yield found
+            left = left * (self.rows.degrees(found.rule) == 0)
+
+    def _tested(
+        self, rule: Rule, has_grown: bool, figures: np.ndarray, left: np.ndarray
+    ) -> Stratum:
+        degrees, test = self.rows.degrees(rule), self._growth if has_grown else self._shift
+        part, p_value = test(figures, left * degrees, left * (1 - degrees))
+        searched = SEARCHES * (CHOICES * len(self.rows.grids)) ** len(rule)
+        shares = self._means(degrees, np.ones(len(left)))
+        means = self._means(self.sides.outcomes, degrees)
+        return Stratum(rule, has_grown, part, shares, means, min(p_value * searched, 1))
 
     def _best_rule(self, figures: np.ndarray, left: np.ndarray) -> Rule:
         """Each side weighs by the other's size, which makes the most of both."""
@@ -113,7 +121,17 @@ class Decomposition:
         weights = self.shares * left
         weights *= weights.sum() / (weights @ self.shares or 1)
         spread = sqrt(np.average(signed**2, weights=weights)) or 1.0
-        return Pursuit(self.rows, Squares(signed[None] / spread, weights), rising=True).best_rule()
+        pursuit = Pursuit(self.rows, Squares(signed[None] / spread, weights), rising=True)
+        return self._trimmed(pursuit.best_rule())
+
+    def _trimmed(self, rule: Rule) -> Rule:
+        """Drop each condition that hardly narrows the group."""
+        size = self.shares @ self.rows.degrees(rule)
+        for factor in rule:
+            rest = tuple(other for other in rule if other is not factor)
+            if rest and size > HARDLY_NARROWER * (self.shares @ self.rows.degrees(rest)):
+                rule = rest
+        return rule
 
     def _shift(
         self, figures: np.ndarray, inside: np.ndarray, outside: np.ndarray

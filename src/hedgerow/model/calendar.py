@@ -22,6 +22,7 @@ _NAMES = {
 }
 _OTHER_NAMES = r"y(ea)?r|season|quarter|week|day|minute|(is_?)?(weekend|work(ing)?_?day|holiday)"
 _PERIODS = r"y(ea)?r|season|quarter|period|date|day(_?of_?(month|year))?|week(_?(no|of_?year))?"
+_ANY_NAME = re.compile("|".join([*_NAMES.values(), _OTHER_NAMES]), re.IGNORECASE)
 
 
 def calendar_name(part: str, column: str) -> str:
@@ -62,5 +63,4 @@ def must_move(name: str) -> bool:
 
 def is_calendar(name: str, words: Partition) -> bool:
     """Say whether a column only tells when a row is from."""
-    patterns = (*_NAMES.values(), _OTHER_NAMES)
-    return words.is_cycle or any(re.fullmatch(pattern, name, re.IGNORECASE) for pattern in patterns)
+    return words.is_cycle or bool(_ANY_NAME.fullmatch(name))

@@ -101,7 +101,7 @@ def _confidences(rule: ChangedRule) -> str:
 
 def cause_text(rule: ChangedRule) -> str:
     """Say why a rule changed, and how many others tell of the same."""
-    cause = "the tie itself changed" if rule.cause == "tie" else f"{listed(rule.shifted)} shifted"
+    cause = "the tie itself changed" if rule.cause == "tie" else f"{listed(rule.shifted)} moved"
     return cause + (
         f"; {counted(rule.alike, 'other rule')} on these columns too" if rule.alike else ""
     )
