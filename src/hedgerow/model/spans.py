@@ -128,8 +128,8 @@ def with_slopes(conditions: Sequence[Condition], words: Vocabulary | None) -> st
 def meaning(condition: Condition, words: Vocabulary | None) -> str:
     """Say all that defines a condition, and how common it is if it is a single word."""
     own = words.columns.get(condition.column) if words else None
-    if own and condition.is_word:
-        return own.terms[own.index(condition.term)].describe()
+    if words and own and condition.is_word:
+        return own.terms[own.index(condition.term)].describe(words.baskets)
     if isinstance(condition, Between) and cut_off(condition, None):
         return Term(condition.term, condition.points).describe()
     return condition.term

@@ -57,10 +57,11 @@ class Term:
         fall = f", not at all from {number(d)}" if c < d else ""
         return rise + top + fall
 
-    def describe(self) -> str:
+    def describe(self, among_baskets: bool = False) -> str:
         """Say what the word means and how common it is."""
         parts = [self.meaning()] if self.points else []
-        parts += [] if self.share is None else [f"{percent(self.share)} of rows"]
+        if self.share is not None:
+            parts.append(f"{percent(self.share)} of {'baskets' if among_baskets else 'rows'}")
         return f"{self.name}: {'; '.join(parts)}" if parts else self.name
 
     def to_dict(self) -> dict[str, Any]:

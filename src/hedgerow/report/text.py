@@ -35,7 +35,10 @@ def _column_lines(name: str, partition: Partition) -> Iterator[str]:
         shares = [f" ({percent(t.share)})" if t.share is not None else "" for t in partition.terms]
         yield "  " + listed(map(str.__add__, partition.names, shares))
     else:
-        yield from ("  " * (1 + (term.level or 0)) + term.describe() for term in partition.terms)
+        yield from (
+            "  " * (1 + (term.level or 0)) + term.describe(words.baskets)
+            for term in partition.terms
+        )
 
 
 def rule_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
