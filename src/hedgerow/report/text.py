@@ -22,22 +22,21 @@ def word_lines(words: Vocabulary, most: int | None = None) -> Iterator[str]:
     """Show each word in its column's units."""
     yield Heading(f"Words for {counted(len(words.columns), 'item' if words.baskets else 'column')}")
     for name, partition in list(words.columns.items())[:most]:
-        yield from _column_lines(name, partition)
+        yield from _column_lines(name, partition, words.baskets)
     if most is not None and len(words.columns) > most:
         yield f"... and {len(words.columns) - most:,} more"
     if words.left_out:
         yield "Left out: " + listed((f"{name} ({why})" for name, why in words.left_out.items()), 30)
 
 
-def _column_lines(name: str, partition: Partition) -> Iterator[str]:
+def _column_lines(name: str, partition: Partition, is_item: bool) -> Iterator[str]:
     yield f"{name} (locked)" if partition.locked else name
     if partition.crisp:
         shares = [f" ({percent(t.share)})" if t.share is not None else "" for t in partition.terms]
         yield "  " + listed(map(str.__add__, partition.names, shares))
     else:
         yield from (
-            "  " * (1 + (term.level or 0)) + term.describe(words.baskets)
-            for term in partition.terms
+            "  " * (1 + (term.level or 0)) + term.describe(is_item) for term in partition.terms
         )
 
 
