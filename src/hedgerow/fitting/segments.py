@@ -33,6 +33,7 @@ RUNS = 40
 HARDLY_NARROWER = 0.9
 """A condition that keeps this share of the rows of the others is not worth reading."""
 MODEL_RULES, MODEL_ROWS = 16, 8000
+"""The model of the earlier rows is never shown, so a rough and quick one will do."""
 
 
 class Sides(NamedTuple):
@@ -92,12 +93,12 @@ class Decomposition:
     def _of_kind(self, has_grown: bool) -> Iterator[Stratum]:
         figures = self.expected if has_grown else self.sides.outcomes - self.expected
         figures = figures - self._means(figures, np.ones(self.rows.count))[0]
+        clipped = figures.clip(*np.quantile(figures, [TAIL, 1 - TAIL]))
         left = np.ones(self.rows.count)
         for _ in range(MOST_SEGMENTS):
             if self.signs * self.shares * left @ figures / self.change < LEAST_PART:
                 return
-            bounds = np.quantile(figures, [TAIL, 1 - TAIL])
-            rules = (self._best_rule(own, left) for own in (figures, figures.clip(*bounds)))
+            rules = (self._best_rule(own, left) for own in (figures, clipped))
             tested = (self._tested(rule, has_grown, figures, left) for rule in rules if rule)
             passed = (own for own in tested if own.p_value <= LEVEL and own.part >= LEAST_PART)
             if (found := next(passed, None)) is None:

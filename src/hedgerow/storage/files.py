@@ -1,4 +1,4 @@
-"""Write a file whole or not at all, and never over an input."""
+"""Read a stored file; write one whole or not at all, and never over an input."""
 
 import json
 import os
@@ -67,3 +67,13 @@ def write_json(content: Any, path: Path) -> None:
         file.write(
             json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n"
         )
+
+
+def read_json(path: Path, advice: str, title: str = "", **options: Any) -> Any:
+    """Return a file's content. An error names it after `title`, and gives the advice."""
+    try:
+        return json.loads(path.read_bytes(), **options)
+    except OSError as error:
+        raise HedgerowError(f"Cannot read {title.lower()}{path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise HedgerowError(f"{title}{path} is not valid JSON: {error}. {advice}") from None

@@ -1,6 +1,5 @@
 """Read the JSON files of rules and of models. Whatever is damaged in one gets a message."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from math import isfinite
@@ -15,7 +14,7 @@ from hedgerow.model.measures import Counts
 from hedgerow.model.predictor import Predictor
 from hedgerow.model.rules import NO_ITEM, Evidence, Outline, Remark, RuleSet
 from hedgerow.model.words import FORMAT, Vocabulary
-from hedgerow.storage.files import PathLike
+from hedgerow.storage.files import PathLike, read_json
 from hedgerow.storage.words_file import parse_points, parse_words
 
 
@@ -24,15 +23,8 @@ def read_result(source: PathLike | Mapping[str, Any]) -> RuleSet | Predictor:
     content, name = source, "The dict"
     if not isinstance(source, Mapping):
         path = Path(source).expanduser()
-        try:
-            content, name = json.loads(path.read_bytes()), str(path)
-        except OSError as error:
-            raise HedgerowError(f"Cannot read {path}: {error.strerror}.") from None
-        except (ValueError, RecursionError) as error:
-            raise HedgerowError(
-                f"{path} is not valid JSON: {error}. Rules and models load from the .json file "
-                "that `mine` or `fit` wrote."
-            ) from None
+        advice = "Rules and models load from the .json file that `mine` or `fit` wrote."
+        content, name = read_json(path, advice), str(path)
     if not isinstance(content, Mapping) or not isinstance(content.get("rules"), list):
         raise HedgerowError(f'{name} holds neither rules nor a model: it has no list of "rules".')
     if content.get("format") != FORMAT:

@@ -11,7 +11,7 @@ from hedgerow.learning.naming import is_learned_name
 from hedgerow.model.phrases import listed
 from hedgerow.model.tally import category_key
 from hedgerow.model.words import FORMAT, Partition, Points, Term, Vocabulary
-from hedgerow.storage.files import replacing
+from hedgerow.storage.files import read_json, replacing
 
 _COLUMN_KEYS = ("terms", "locked", "ordered", "label", "parameters")
 _RULES_FILE_START = 32
@@ -79,15 +79,8 @@ def _has_own_name(term: Term) -> bool:
 
 def read_words(path: Path) -> Vocabulary:
     """Read a words file, or the words inside a rules file."""
-    try:
-        content = json.loads(path.read_bytes(), object_pairs_hook=_once_each)
-    except OSError as error:
-        raise HedgerowError(f"Cannot read the words file {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
-        raise HedgerowError(
-            f"The words file {path} is not valid JSON: {error}. "
-            "Mend it, or write a new one with `hedgerow learn --out`."
-        ) from None
+    advice = "Mend it, or write a new one with `hedgerow learn --out`."
+    content = read_json(path, advice, "The words file ", object_pairs_hook=_once_each)
     return parse_words(content, f"The words file {path}")
 
 
