@@ -12,7 +12,7 @@ import numpy as np
 
 from hedgerow.errors import HedgerowError
 from hedgerow.jit import kernel
-from hedgerow.mining.counting import ALIGNMENT, LANES, add_counts
+from hedgerow.mining.counting import LANES, PIECE, STEP, add_counts, shared_lengths
 from hedgerow.model.membership import fill_degrees
 
 CHUNK_BYTES = 1 << 19
@@ -44,31 +44,53 @@ class Block(ABC):
 
     @abstractmethod
     def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
-        """Write the degrees of `len(out)` rows from `start` into the first columns of `out`."""
+        """Write the degrees of `len(out)` rows from `start` into the first columns of `out`.
+
+        Rows past the block's end may be left with anything in them.
+        """
 
     def count(self, shapes: Shapes, itemsets: np.ndarray, tnorm: int) -> np.ndarray:
         """Count itemsets that are sorted by their prefixes."""
-        counts = np.zeros(len(itemsets))
-        weight_item = -1 if self.weights is None else len(shapes)
-        for degrees in self.chunks(shapes):
-            add_counts(degrees, weight_item, itemsets, tnorm, counts)
+        counts, shared = np.zeros(len(itemsets)), shared_lengths(itemsets)
+        weighted = self.weights is not None
+        spare = _aligned(len(shapes) + weighted + itemsets.shape[1] - 1, PIECE)
+        for strips in self.strips(shapes):
+            add_counts(strips, weighted, itemsets, shared, tnorm, spare, counts)
         return counts
 
+    def strips(self, shapes: Shapes) -> Iterator[np.ndarray]:
+        """Yield items by rows in one reused buffer, padded with 0. Any weights are a last item."""
+        size = self._chunk_rows(len(shapes))
+        steps = -(-size // STEP) | 1  # odd, or the strips would compete for the cache's sets
+        buffer = _aligned(len(shapes) + (self.weights is not None), steps * STEP)
+        for start in range(0, self.rows, size):
+            rows = min(size, self.rows - start)
+            self.fill(shapes, start, buffer[: len(shapes)].T)
+            if self.weights is not None:
+                buffer[-1, :rows] = self.weights[start : start + rows]
+            buffer[:, rows:] = 0
+            yield buffer
+
     def chunks(self, shapes: Shapes) -> Iterator[np.ndarray]:
-        """Yield padded degrees in one reused buffer. Any weights follow the last item."""
-        n_items = len(shapes)
-        width = max(LANES, -(-(n_items + (self.weights is not None)) // ALIGNMENT) * ALIGNMENT)
-        pieces = -(-self.rows // max(MIN_CHUNK_ROWS, CHUNK_BYTES // (4 * width)))
-        size = -(-self.rows // pieces) if pieces else 1
-        raw = np.empty(size * width + LANES, np.float32)
-        buffer = raw[-raw.ctypes.data % 64 // 4 :][: size * width].reshape(size, width)
-        buffer[:, n_items:] = 0
+        """Yield rows by items in one reused buffer, padded with 0 to whole vectors."""
+        size = self._chunk_rows(len(shapes))
+        buffer = _aligned(size, -(-len(shapes) // LANES) * LANES)
+        buffer[:, len(shapes) :] = 0
         for start in range(0, self.rows, size):
             chunk = buffer[: self.rows - start]
             self.fill(shapes, start, chunk)
-            if self.weights is not None:
-                chunk[:, n_items] = self.weights[start : start + size]
             yield chunk
+
+    def _chunk_rows(self, items: int) -> int:
+        """Return the size that cuts the rows into even chunks."""
+        pieces = -(-self.rows // max(MIN_CHUNK_ROWS, CHUNK_BYTES // (4 * max(items, LANES))))
+        return -(-self.rows // pieces) if pieces else 1
+
+
+def _aligned(height: int, width: int) -> np.ndarray:
+    """Return room for degrees that starts on a cache line, so that no load of a vector is split."""
+    raw = np.empty(height * width + LANES, np.float32)
+    return raw[-raw.ctypes.data % 64 // 4 :][: height * width].reshape(height, width)
 
 
 class CellBlock(Block):
@@ -102,8 +124,8 @@ class DegreeBlock(Block):
 
     def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
         start += self.first
-        rows = np.ascontiguousarray(self.degrees[start : start + len(out)])
-        if not _copy_degrees(rows, shapes.columns, out):
+        rows = self.degrees[start : start + len(out)]
+        if not _copy_degrees(rows, shapes.columns, out.T):
             row, item = np.argwhere(~((rows >= 0) & (rows <= 1)))[0]
             raise HedgerowError(
                 f"Item {item} has the degree {rows[row, item]:g} in row {start + row}. "
@@ -112,15 +134,18 @@ class DegreeBlock(Block):
 
 
 @kernel
-def _copy_degrees(rows: np.ndarray, places: np.ndarray, out: np.ndarray) -> bool:
+def _copy_degrees(rows: np.ndarray, places: np.ndarray, strips: np.ndarray) -> bool:
     """Copy some items' degrees, and say whether all lie between 0 and 1 (give or take rounding)."""
+    for first in range(0, len(rows), LANES):  # so few rows at a time that they stay in the cache
+        for item in range(len(places)):
+            place = places[item]
+            for row in range(np.uint64(first), np.uint64(min(first + LANES, len(rows)))):
+                strips[item, row] = 1 if place < 0 else rows[row, np.uint64(place)]
     valid = True
-    for row in range(len(out)):
-        source, target = rows[row], out[row]
-        for item in range(len(places)):
-            target[item] = 1 if places[item] < 0 else source[np.uint64(places[item])]
-        for item in range(len(places)):
-            valid &= (target[item] >= np.float32(-1e-9)) & (target[item] <= np.float32(1))
+    for item in range(len(places)):
+        strip = strips[item]
+        for row in range(len(rows)):
+            valid &= (strip[row] >= np.float32(-1e-9)) & (strip[row] <= np.float32(1))
     return valid
 
 

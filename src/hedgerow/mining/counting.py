@@ -1,8 +1,9 @@
 """The counting kernel: the sum over some rows of each itemset's degree.
 
-An itemset is a prefix, a left item and a right item. A prefix is held as the list of rows where
-its degree is not zero. One sweep down that list counts a tile of `LEFTS` left items by `LANES`
-adjacent right items, with all of the tile's sums in vector registers.
+Degrees come as strips: an item's degrees in consecutive rows. An itemset is a prefix, a left item
+and a right item. One sweep along the strips counts several itemsets that differ only in their right
+items, a vector of rows at a time. Itemsets with the same first item are counted together. Where
+that item is often absent, their strips are first cut down to the rows that have it.
 """
 
 from typing import Any
@@ -13,20 +14,20 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from hedgerow.jit import kernel, summing_kernel
+from hedgerow.jit import inner_kernel, kernel, summing_kernel
 
 TNORMS = ("product", "minimum", "lukasiewicz")
 PRODUCT, MINIMUM, LUKASIEWICZ = range(3)
 
-LEFTS = 4
-LANES = 16
-"""A tile of 4 by 16 sums fills 8 of the 16 vector registers of AVX2."""
-ALIGNMENT = 8
-"""A tile's right items start at a multiple of this, so that no 256-bit load is split."""
-RUN = 64
-"""Rows summed in float32 before the sums move to float64. It holds the error under 1e-6."""
-WIDE = 6 * LANES
-"""Past this many right items, it pays to list the rows where some left item is not zero."""
+RIGHTS, LANES = 6, 16
+"""A sweep's 6 by 16 sums fill 12 of the 16 vector registers of AVX2."""
+STEP = 2 * LANES
+"""A strip's length is a multiple of this, since a sweep of few itemsets takes two vectors a step."""
+PIECE = 33 * STEP
+"""Rows summed in float32 before the sums move to float64, which holds the error under 1e-6. An odd
+number of steps keeps strips from competing for the same sets of the cache."""
+COPY_COST = 12
+"""Copying one degree costs about as much as counting this many."""
 
 
 @kernel
@@ -55,67 +56,72 @@ def _emit_conjoin(builder: ir.IRBuilder, tnorm: int, a: ir.Value, b: ir.Value) -
         return builder.fmul(a, b, flags=["contract"])
     if tnorm == MINIMUM:
         return builder.select(builder.fcmp_ordered("<", a, b), a, b)
-    excess, zero = builder.fadd(a, builder.fsub(b, a.type([1.0] * LANES))), a.type(None)
+    one, zero = a.type([1.0] * a.type.count), a.type(None)
+    excess = builder.fadd(a, builder.fsub(b, one))
     return builder.select(builder.fcmp_ordered(">", excess, zero), excess, zero)
 
 
-def _emit_sweep(builder: ir.IRBuilder, tnorm: int, weighted: bool, arguments: list[Any]) -> None:
-    """Emit the loops of `_sweep` for one t-norm."""
-    degrees, weights, starts, prefix, length, lefts, offset, sums = arguments
-    singles, doubles = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.DoubleType(), LANES)
-    index = length.type
+def _emit_total(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
+    """Add up a vector's lanes, half onto half."""
+    while (half := vector.type.count // 2) > 0:
+        places = ir.VectorType(ir.IntType(32), half)
+        low, high = (places(list(range(first, first + half))) for first in (0, half))
+        vector = builder.fadd(*(builder.shuffle_vector(vector, vector, p) for p in (low, high)))
+    return builder.fpext(builder.extract_element(vector, ir.IntType(32)(0)), ir.DoubleType())
 
-    def at(array: ir.Value, position: ir.Value) -> ir.Value:
-        return builder.load(builder.gep(array, [position]))
 
-    def vector(array: ir.Value, position: ir.Value, kind: ir.Type) -> ir.Value:
-        return builder.bitcast(builder.gep(array, [position]), kind.as_pointer())
+def _emit_sweep(
+    builder: ir.IRBuilder, tnorm: int, weighted: bool, count: int, arguments: list[Any]
+) -> None:
+    """Emit the loop of `_sweep` for one t-norm and number of right items."""
+    prefix, degrees, stride, weights, rows, itemsets, length, counts = arguments
+    index = rows.type
+    # With few sums, each addition would wait for the one before it.
+    vector = ir.VectorType(ir.FloatType(), STEP if 2 * count <= RIGHTS else LANES)
 
-    def spread(scalar: ir.Value) -> ir.Value:
-        first = builder.insert_element(singles(ir.Undefined), scalar, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    def strip(itemset: int, from_end: int) -> ir.Value:
+        place = builder.sub(builder.mul(length, index(itemset + 1)), index(from_end))
+        item = builder.sext(builder.load(builder.gep(itemsets, [place])), index)
+        return builder.gep(degrees, [builder.mul(item, stride)])
 
-    left_columns = [builder.gep(degrees, [at(lefts, index(k))]) for k in range(LEFTS)]
-    right_columns = builder.gep(degrees, [offset])
-    totals = [vector(sums, index(k * LANES), doubles) for k in range(LEFTS)]
-    running = [cgutils.alloca_once(builder, singles) for _ in range(LEFTS)]
-    for total in totals:
-        builder.store(doubles(None), total, align=8)
-    with cgutils.for_range_slice(builder, index(0), length, index(RUN)) as (first, _):
-        stop = builder.add(first, index(RUN))
-        stop = builder.select(builder.icmp_signed("<", stop, length), stop, length)
-        for partial in running:
-            builder.store(singles(None), partial)
-        with cgutils.for_range_slice(builder, first, stop, index(1)) as (listed, _):
-            start = builder.zext(at(starts, listed), index)
-            rights = builder.load(vector(right_columns, start, singles), align=4)
-            rights = _emit_conjoin(builder, tnorm, rights, spread(at(prefix, listed)))
-            for column, partial in zip(left_columns, running, strict=True):
-                degree = _emit_conjoin(builder, tnorm, spread(at(column, start)), rights)
-                if weighted:
-                    degree = _emit_conjoin(builder, PRODUCT, degree, spread(at(weights, start)))
-                builder.store(
-                    builder.fadd(builder.load(partial), degree, flags=["contract"]), partial
-                )
-        for partial, total in zip(running, totals, strict=True):
-            widened = builder.fpext(builder.load(partial), doubles)
-            builder.store(builder.fadd(builder.load(total, align=8), widened), total, align=8)
+    def load(array: ir.Value, row: ir.Value) -> ir.Value:
+        cells = builder.bitcast(builder.gep(array, [row]), vector.as_pointer())
+        return builder.load(cells, align=4)
+
+    left, rights = strip(0, 2), [strip(itemset, 1) for itemset in range(count)]
+    sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rights]
+    with cgutils.for_range_slice(builder, index(0), rows, index(vector.count)) as (row, _):
+        shared = _emit_conjoin(builder, tnorm, load(left, row), load(prefix, row))
+        for right, running in zip(rights, sums, strict=True):
+            degree = _emit_conjoin(builder, tnorm, load(right, row), shared)
+            if weighted:
+                degree = _emit_conjoin(builder, PRODUCT, degree, load(weights, row))
+            builder.store(builder.fadd(builder.load(running), degree, flags=["contract"]), running)
+    for k, running in enumerate(sums):
+        total = builder.gep(counts, [index(k)])
+        added = builder.fadd(builder.load(total), _emit_total(builder, builder.load(running)))
+        builder.store(added, total)
 
 
 @intrinsic
 def _sweep(
     typing: Any,
     variant: Any,
-    degrees: Any,
-    weights: Any,
-    starts: Any,
     prefix: Any,
+    degrees: Any,
+    stride: Any,
+    weights: Any,
+    rows: Any,
+    itemsets: Any,
     length: Any,
-    lefts: Any,
-    offset: Any,
-    sums: Any,
+    counts: Any,
 ) -> Any:
-    """Set `sums[k, j]` to the count of prefix, `lefts[k]` and `offset + j` over listed rows."""
+    """Add the counts of the first few itemsets, whose items but the last two give `prefix`.
+
+    Item `i`'s strip starts at `degrees[i * stride]`. `variant` gives the t-norm, whether rows are
+    weighted, and how many itemsets there are.
+    """
+    assert itemsets.layout == counts.layout == "C"
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
         chosen, *arguments = (
@@ -124,99 +130,138 @@ def _sweep(
             else value
             for kind, value in zip(signature.args, values, strict=True)
         )
-        for option in range(2 * len(TNORMS)):
-            with builder.if_then(builder.icmp_signed("==", chosen, chosen.type(option))):
-                _emit_sweep(builder, option // 2, bool(option % 2), arguments)
+        done = builder.append_basic_block()
+        switch = builder.switch(chosen, done)
+        options = np.ndindex(len(TNORMS), 2, RIGHTS)
+        for option, (tnorm, weighted, more) in enumerate(options):
+            switch.add_case(option, block := builder.append_basic_block())
+            builder.position_at_end(block)
+            _emit_sweep(builder, tnorm, bool(weighted), 1 + more, arguments)
+            builder.branch(done)
+        builder.position_at_end(done)
 
     whole = types.intp
-    return types.void(whole, degrees, weights, starts, prefix, whole, lefts, whole, sums), generate
+    given = whole, prefix, degrees, whole, weights, whole, itemsets, whole, counts
+    return types.void(*given), generate
+
+
+@kernel
+def shared_lengths(itemsets: np.ndarray) -> np.ndarray:
+    """Return how many first items each itemset shares with the one before it, and then 0."""
+    shared = np.zeros(len(itemsets) + 1, np.uint8)
+    for at in range(1, len(itemsets)):
+        same = True
+        for k in range(itemsets.shape[1] - 1):
+            same &= itemsets[at, k] == itemsets[at - 1, k]
+            shared[at] += same
+    return shared
 
 
 @kernel
 def add_counts(
-    degrees: np.ndarray, weight_item: int, itemsets: np.ndarray, tnorm: int, counts: np.ndarray
+    strips: np.ndarray,
+    weighted: bool,
+    itemsets: np.ndarray,
+    shared: np.ndarray,
+    tnorm: int,
+    spare: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
-    """Add each itemset's count over the rows of `degrees` to `counts`.
+    """Add each itemset's count over some strips to `counts`.
 
-    `itemsets` is sorted and at least two items wide. `degrees` is float32, rows by a multiple of
-    `ALIGNMENT` items, and at least `LANES` wide. Rows are weighted by `weight_item`, unless that
-    is negative.
+    `itemsets` is sorted and at least two items wide. If `weighted`, the last strip holds the rows'
+    weights. `spare` has a row of `PIECE` for each strip, and for each length of prefix from 0.
     """
-    n_rows, width = degrees.shape
-    depth = itemsets.shape[1] - 2
-    flat = degrees.ravel()
-    weights, variant = flat[max(weight_item, 0) :], 2 * tnorm + (1 if weight_item >= 0 else 0)
-    # One list for each length of prefix, and a spare: where each row starts, and its degree.
-    starts = np.empty((depth + 2, n_rows), np.uint32)
-    prefix = np.empty((depth + 2, n_rows), np.float32)
-    lengths = np.empty(depth + 2, np.int64)
-    lefts, nexts, ends = (
-        np.empty(LEFTS, np.int64),
-        np.empty(LEFTS, np.int64),
-        np.empty(LEFTS, np.int64),
-    )
-    sums = np.empty((LEFTS, LANES), np.float64)
-    lengths[0] = n_rows
-    for row in range(n_rows):
-        starts[0, row], prefix[0, row] = row * width, 1
+    n_strips, n_rows = strips.shape
+    picked, prefixes = spare[:n_strips], spare[n_strips:]
+    present, needed = np.empty(n_rows, np.uint32), np.empty(n_strips, np.bool_)
+    start = 0
+    while start < len(itemsets):
+        stop = _group_end(itemsets, shared, start, needed)
+        needed[-1] |= weighted
+        group, first = slice(start, stop), strips[itemsets[start, 0]]
+        given = weighted, itemsets[group], shared[start:], tnorm, prefixes, counts[group]
+        kept = copies = 0
+        for row in range(n_rows):
+            kept += first[row] > 0
+        for item in range(n_strips):
+            copies += needed[item]
+        if (COPY_COST * copies + stop - start) * kept >= (stop - start) * n_rows:
+            for row in range(0, n_rows, PIECE):
+                _count_group(strips, row, min(PIECE, n_rows - row), *given)
+        elif kept:
+            _list_present(first, present)
+            for row in range(0, kept, PIECE):
+                rows = _pick(strips, needed, present[row : min(row + PIECE, kept)], picked)
+                _count_group(picked, 0, rows, *given)
+        start = stop
 
-    at = shared = 0
+
+@inner_kernel
+def _group_end(itemsets: np.ndarray, shared: np.ndarray, start: int, needed: np.ndarray) -> int:
+    """Find where the itemsets with one first item end, and mark the items that they hold."""
+    for item in range(len(needed)):
+        needed[item] = False
+    at = np.uint64(start)
+    while at == np.uint64(start) or shared[at]:
+        for k in range(np.uint64(itemsets.shape[1])):
+            needed[np.uint64(itemsets[at, k])] = True
+        at += np.uint64(1)
+    return np.int64(at)
+
+
+@inner_kernel
+def _list_present(strip: np.ndarray, rows: np.ndarray) -> None:
+    kept = np.uint64(0)
+    for row in range(len(strip)):
+        rows[kept] = row
+        kept += np.uint64(strip[row] > 0)
+
+
+@inner_kernel
+def _pick(strips: np.ndarray, needed: np.ndarray, rows: np.ndarray, picked: np.ndarray) -> int:
+    """Copy some rows of the needed strips, and return their number once padded."""
+    padded = -(-len(rows) // STEP) * STEP
+    for item in range(len(strips)):
+        if needed[item]:
+            strip, copy = strips[item], picked[item]
+            for at in range(len(rows)):
+                copy[at] = strip[rows[at]]
+            for at in range(np.uint64(len(rows)), np.uint64(padded)):
+                copy[at] = 0
+    return padded
+
+
+@inner_kernel
+def _count_group(
+    strips: np.ndarray,
+    first_row: int,
+    rows: int,
+    weighted: bool,
+    itemsets: np.ndarray,
+    shared: np.ndarray,
+    tnorm: int,
+    prefixes: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Count itemsets over some rows. `prefixes[k]` joins the first k items of the one in hand."""
+    length, depth = itemsets.shape[1], itemsets.shape[1] - 2
+    degrees, stride, weights = strips[0, first_row:], strips.shape[1], strips[-1, first_row:]
+    for row in range(rows):
+        prefixes[0, row] = 1
+    at = 0
     while at < len(itemsets):
-        for level in range(shared, depth):
-            column, kept = flat[itemsets[at, level] :], np.uint64(0)
-            for listed in range(lengths[level]):
-                start = starts[level, listed]
-                degree = conjoin(tnorm, prefix[level, listed], column[start])
-                starts[level + 1, kept], prefix[level + 1, kept] = start, degree
-                kept += np.uint64(degree > 0)
-            lengths[level + 1] = kept
-
-        # Take up to LEFTS runs of itemsets that share this prefix, each with one left item.
-        shared, reach = depth, 0
-        for k in range(LEFTS):
-            nexts[k], lefts[k] = at, itemsets[at, depth] if shared == depth else lefts[0]
-            while shared == depth and itemsets[at, depth] == lefts[k]:
-                at += 1
-                shared = 0 if at < len(itemsets) else -1
-                while 0 <= shared < depth and itemsets[at, shared] == itemsets[at - 1, shared]:
-                    shared += 1
-            ends[k] = at
-            reach = max(reach, ends[k] - nexts[k])
-
-        level = depth
-        if reach > WIDE:
-            level, kept = depth + 1, np.uint64(0)
-            for listed in range(lengths[depth]):
-                start, any_left = starts[depth, listed], np.float32(0)
-                for k in range(LEFTS):
-                    any_left += flat[start + np.uint64(lefts[k])]
-                starts[level, kept], prefix[level, kept] = start, prefix[depth, listed]
-                kept += np.uint64(any_left > 0)
-            lengths[level] = kept
-
-        while True:
-            lowest = width
-            for k in range(LEFTS):
-                if nexts[k] < ends[k]:
-                    lowest = min(lowest, itemsets[nexts[k], depth + 1])
-            if lowest == width:
-                break
-            offset = min(lowest - lowest % ALIGNMENT, width - LANES)
-            _sweep(  # type: ignore[call-arg]
-                variant,
-                flat,
-                weights,
-                starts[level],
-                prefix[level],
-                lengths[level],
-                lefts,
-                offset,
-                sums,
-            )
-            for k in range(LEFTS):
-                while nexts[k] < ends[k] and itemsets[nexts[k], depth + 1] < offset + LANES:
-                    counts[nexts[k]] += sums[k, itemsets[nexts[k], depth + 1] - offset]
-                    nexts[k] += 1
+        for k in range(shared[at], depth):
+            strip = strips[itemsets[at, k], first_row:]
+            shorter, longer = prefixes[k], prefixes[k + 1]
+            for row in range(rows):
+                longer[row] = conjoin(tnorm, shorter[row], strip[row])
+        count = 1
+        while count < RIGHTS and shared[at + count] > depth:
+            count += 1
+        variant, prefix = (2 * tnorm + weighted) * RIGHTS + count - 1, prefixes[depth]
+        _sweep(variant, prefix, degrees, stride, weights, rows, itemsets[at:], length, counts[at:])  # type: ignore[call-arg]
+        at += count
 
 
 @summing_kernel

@@ -1,19 +1,17 @@
 """Joint tables of a few columns: count them in passes, and keep the best rules that they hold.
 
 A table is a *stem* of axes and one more. Each cell of a stem is counted with every lane that may
-follow it, which suits the counting kernel, and gives all of the stem's tables at once.
+follow it, which gives all of the stem's tables at once.
 """
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hedgerow.mining import boxes
-from hedgerow.mining.blocks import Block
 from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, distinct_rows
-from hedgerow.mining.counting import PRODUCT
+from hedgerow.mining.crossing import VECTOR, Crossing
 from hedgerow.mining.encoding import shapes_of
 from hedgerow.mining.language import Dimension
 
@@ -49,6 +47,8 @@ class JointTables:
         shared = list(dict.fromkeys(axis.known for axis in axes if not axis.is_partition))
         self.shapes = shapes_of([*(lane for axis in axes for lane in axis.lanes), *shared])
         shared_place = {lane: self.first_lane[-1] + at for at, lane in enumerate(shared)}
+        # An axis's words are one group of lanes, and each shared lane is another.
+        self.groups = np.append(self.first_lane, self.first_lane[-1] + 1 + np.arange(len(shared)))
         columns: dict[str, int] = {}
         described, owners = [], []
         terms: list[tuple[int, float]] = []
@@ -97,13 +97,9 @@ class JointTables:
         )
         answers: list[np.ndarray] = []
         for some in self._passes(stems):
-            itemsets, stem_rows, first_rows = self._itemsets(some)
-            # These itemsets' last items are in no order, which only dense counting allows.
-            request = Request(
-                partial(Block.count, shapes=self.shapes, itemsets=itemsets, tnorm=PRODUCT)
-            )
+            crossing, stem_rows, first_rows = self._crossing(some)
             label = f"Counting sets of {length} words"
-            counts, *more = counter.run(label, request, *(() if answers else also))
+            counts, *more = counter.run(label, Request(crossing.count), *(() if answers else also))
             answers += more
             reach = np.column_stack([some.start, some.stop, first_rows])
             progress[:2] = 0
@@ -127,22 +123,25 @@ class JointTables:
         for number in np.unique(passes):
             yield stems.take(passes == number)
 
-    def _itemsets(self, stems: Stems) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the itemsets to count, where each stem's cells find theirs, and its first cell."""
+    def _crossing(self, stems: Stems) -> tuple[Crossing, np.ndarray, np.ndarray]:
+        """Return what to count, where each stem's cells find their counts, and its first cell."""
         sizes = self.widths[stems.axes].prod(axis=1)
         firsts = np.cumsum(sizes) - sizes
         owner = np.repeat(np.arange(len(sizes)), sizes)
-        rest, lanes = np.arange(len(owner)) - firsts[owner], []
+        rest, each = np.arange(len(owner)) - firsts[owner], []
         for axis in stems.axes.T[::-1, owner]:
             rest, word = np.divmod(rest, self.widths[axis])
-            lanes.append(self.cells[self.axes[axis, boxes.FIRST_CELL] + word, boxes.LANE])
+            each.append(self.cells[self.axes[axis, boxes.FIRST_CELL] + word, boxes.LANE])
+        lanes = np.sort(np.column_stack(each), axis=1)
+        groups = np.searchsorted(self.groups, lanes, "right") - 1
+        cells = np.zeros(len(lanes), np.int64)
+        for lane, group in zip(lanes.T, groups.T, strict=True):
+            cells = cells * np.diff(self.groups)[group] + lane - self.groups[group]
+
         # Stems share cells, such as "known and known", which are counted once.
-        prefixes = np.sort(np.column_stack(lanes), axis=1).astype(np.int32)
-        prefixes, distinct = distinct_rows(prefixes)
-        starts = np.full(len(prefixes), len(self.shapes))
+        groups, distinct = distinct_rows(groups)
+        starts = np.full(len(groups), len(self.shapes))
         np.minimum.at(starts, distinct, self.first_lane[stems.start][owner])
-        lengths = len(self.shapes) - starts
-        offsets = np.cumsum(lengths) - lengths - starts
-        itemsets = np.repeat(np.pad(prefixes, ((0, 0), (0, 1))), lengths, axis=0)
-        itemsets[:, -1] = np.arange(len(itemsets)) - np.repeat(offsets, lengths)
-        return itemsets, offsets[distinct], firsts
+        crossing = Crossing(self.shapes, self.groups, groups, starts - starts % VECTOR)
+        lane_0 = crossing.offsets[:-1] - crossing.starts
+        return crossing, lane_0[distinct] + cells * crossing.spans[distinct], firsts
