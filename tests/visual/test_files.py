@@ -63,6 +63,19 @@ def test_a_workbook_has_real_numbers_and_readable_widths(rules, tmp_path):
     assert lowest[4:8] == (None, None, *rules.words["temp"].terms[0].points[2:])
 
 
+def test_a_long_workbook_holds_every_row_in_its_format(tmp_path):
+    degrees = np.random.default_rng(0).random((50, 18))
+    rules = hedgerow.mine_degrees(degrees, range(18), 0.001, 0.0, 5)
+    assert len(rules) > 40_000
+    rules.save(tmp_path / "rules.xlsx")
+    read, frame = hedgerow.read_table(tmp_path / "rules.xlsx", sheet="Rules"), rules.to_polars()
+    assert read["if"].to_list() == frame["if"].to_list()
+    assert read["lift"].to_list() == frame["lift"].to_list()
+    sheet = openpyxl.load_workbook(tmp_path / "rules.xlsx", read_only=True)["Rules"]
+    assert sheet.max_row == len(rules) + 1
+    assert sheet.cell(2, 1 + frame.columns.index("confidence")).number_format == "0.0%"
+
+
 def test_a_workbook_of_degrees_leaves_infinity_blank(tmp_path):
     rules = hedgerow.mine_degrees([[1, 1], [0, 0]], ["a", "b"])
     rules.save(tmp_path / "rules.xlsx")

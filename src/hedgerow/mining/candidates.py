@@ -6,7 +6,7 @@ best shorter rules are extended (a beam search).
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, filterfalse, islice, repeat
+from itertools import combinations, filterfalse, islice
 from math import comb, log
 from typing import NamedTuple
 
@@ -83,6 +83,8 @@ class Gathering:
         self._is_beam = False
         self._mix = cache(self.language.mix)
         axes, shortest = self.language.axes, max(self.language.required + 1, 2)
+        subjects: dict[tuple[str, bool], int] = {}
+        self._subjects = np.array([subjects.setdefault(a.subject, len(subjects)) for a in axes])
         columns = len({axis.column for axis in axes if axis.is_condition})
         longest = min(self.query.max_length, columns + min(self.language.targets, 1))
         self._lengths = range(shortest, longest + 1)
@@ -97,25 +99,31 @@ class Gathering:
 
     def best(self, count: int) -> list[Candidate]:
         """Return the most promising candidates. One whose columns are in many counts less."""
-        ranked: list[tuple[bool, float, int, int, list[int]]] = []
+        layers, places, uses = [], [], []
         for number, layer in enumerate(self._layers):
             best = np.argsort(-layer.priorities, kind="stable")[: SIFTED * count]
-            ranked += zip(
-                (~layer.is_hopeful[best]).tolist(),
-                (-layer.priorities[best]).tolist(),
-                repeat(number),
-                (-best).tolist(),  # of equals, the last concludes the highest word
-                layer.found.rules[best].tolist(),
-            )
-        uses, discounted = [0] * len(self.language.axes), []
-        for is_lead, priority, number, at, rule in sorted(ranked):
-            axes = [rule[0], *rule[1 : -1 : 1 + boxes.CHOICE_WIDTH]]
-            if number or not self.query.targets:  # one column's tie to a target is always wanted
-                priority /= 1 + min([uses[axis] for axis in axes])
-            for axis in axes:
-                uses[axis] += 1
-            discounted.append((is_lead, priority, number, at))
-        candidates = (self._candidate(self._layers[n], -at) for *_, n, at in sorted(discounted))
+            layers.append(np.full(len(best), number))
+            places.append(best)
+            subjects = self._subjects[layer.found.axes[best]]
+            uses.append(np.pad(subjects, ((0, 0), (0, len(self._layers) - number - 1)), "edge"))
+        if not layers:
+            return []
+        each = list(zip(self._layers, places, strict=True))
+        is_lead = np.concatenate([~layer.is_hopeful[at] for layer, at in each])
+        priorities = np.concatenate([layer.priorities[at] for layer, at in each]).astype(float)
+        numbers, place = np.concatenate(layers), np.concatenate(places)
+
+        def ranking() -> np.ndarray:  # of equals, the last concludes the highest word
+            return np.lexsort((-place, numbers, -priorities, is_lead))
+
+        order = ranking()
+        discounts = 1 + earlier_uses(np.vstack(uses)[order])
+        if self.query.targets:  # one column's tie to a target is always wanted
+            discounts[numbers[order] == 0] = 1
+        priorities[order] /= discounts
+        order = ranking()
+        ranked = zip(numbers[order].tolist(), place[order].tolist(), strict=True)
+        candidates = (self._candidate(self._layers[number], at) for number, at in ranked)
         return list(islice(filterfalse(self._restates_calendar, candidates), count))
 
     def _restates_calendar(self, candidate: Candidate) -> bool:
@@ -194,9 +202,8 @@ class Gathering:
             return _every_stem(language, length)
         last = self._layers[-1]
         order = np.argsort(-last.priorities, kind="stable")
-        rules = last.found.rules[order]
-        sets = np.sort(np.column_stack([rules[:, 0], rules[:, 1 : -1 : 1 + boxes.CHOICE_WIDTH]]))
-        firsts = np.sort(np.unique(distinct_rows(sets)[1], return_index=True)[1])
+        sets = np.sort(last.found.axes[order])
+        firsts = _first_of_each(np.sort(self._subjects[sets]))
         first, count = language.required + language.targets, len(firsts)
         beam = Stems(
             sets[firsts].astype(np.int64), np.full(count, first), np.full(count, len(language.axes))
@@ -246,8 +253,27 @@ def _distinct(found: Found) -> Found:
     order = np.argsort(slots[:, :, :1], axis=1)
     rules = found.rules.copy()
     rules[:, 1:-1] = np.take_along_axis(slots, order, axis=1).reshape(count, width - 2)
-    kept = np.sort(np.unique(distinct_rows(rules)[1], return_index=True)[1])
+    kept = _first_of_each(rules)
     return Found(rules[kept], found.figures[kept])
+
+
+def _first_of_each(rows: np.ndarray) -> np.ndarray:
+    """Return, in order, the places of the rows that equal no earlier one."""
+    return np.sort(np.unique(distinct_rows(rows)[1], return_index=True)[1])
+
+
+def earlier_uses(rules: np.ndarray) -> np.ndarray:
+    """For each row of subjects, count the earlier rows that hold its least used one."""
+    subjects = np.sort(rules, axis=1)
+    is_repeat = np.zeros(rules.shape, bool)
+    is_repeat[:, 1:] = subjects[:, 1:] == subjects[:, :-1]
+    flat = subjects[~is_repeat]
+    order = np.argsort(flat, kind="stable")
+    earlier = np.empty(len(flat), np.int64)
+    earlier[order] = np.arange(len(flat)) - np.searchsorted(flat[order], flat[order])
+    uses = np.full(rules.shape, len(rules))
+    uses[~is_repeat] = earlier
+    return uses.min(axis=1)
 
 
 def deviance_needed(log_size: np.ndarray | float, level: float) -> np.ndarray:

@@ -11,7 +11,14 @@ from math import comb, log
 import numpy as np
 
 from hedgerow.mining.boxes import LEAST_ODDS
-from hedgerow.mining.candidates import HOPE, LEAD_DEVIANCE, LEAST_HITS, Candidate, deviance_needed
+from hedgerow.mining.candidates import (
+    HOPE,
+    LEAD_DEVIANCE,
+    LEAST_HITS,
+    Candidate,
+    deviance_needed,
+    earlier_uses,
+)
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.items import ALWAYS
@@ -55,18 +62,11 @@ class Companions:
         rules, priorities, log_sizes, coverage, is_hopeful = map(
             np.concatenate, zip(*self._found, strict=True)
         )
-        column, uses, discounted = (
-            self.counter.items.column,
-            defaultdict[int, int](int),
-            priorities.copy(),
-        )
         order = np.argsort(-priorities, kind="stable")
-        for at, rule in zip(order.tolist(), column[rules[order]].tolist(), strict=True):
-            discounted[at] /= 1 + min(uses[own] for own in rule if own >= 0)
-            for own in rule:
-                uses[own] += 1
+        items = np.where(rules == ALWAYS, rules[:, :1], rules)
+        priorities[order] /= 1 + earlier_uses(self.counter.items.column[items[order]])
         candidates = []
-        for at in np.lexsort((-discounted, ~is_hopeful))[:count].tolist():
+        for at in np.lexsort((-priorities, ~is_hopeful))[:count].tolist():
             items = rules[at][rules[at] != ALWAYS]
             *conditions, then = (
                 self.counter.encoding.mix(self.counter.items.labels[own]) for own in items

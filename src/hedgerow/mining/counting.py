@@ -22,7 +22,7 @@ PRODUCT, MINIMUM, LUKASIEWICZ = range(3)
 RIGHTS, LANES = 6, 16
 """A sweep's 6 by 16 sums fill 12 of the 16 vector registers of AVX2."""
 STEP = 2 * LANES
-"""A strip's length is a multiple of this, since a sweep of few itemsets takes two vectors a step."""
+"""A strip's length is a multiple of this, since a sweep may take two vectors a step."""
 PIECE = 33 * STEP
 """Rows summed in float32 before the sums move to float64, which holds the error under 1e-6. An odd
 number of steps keeps strips from competing for the same sets of the cache."""
@@ -202,12 +202,12 @@ def _group_end(itemsets: np.ndarray, shared: np.ndarray, start: int, needed: np.
     """Find where the itemsets with one first item end, and mark the items that they hold."""
     for item in range(len(needed)):
         needed[item] = False
-    at = np.uint64(start)
-    while at == np.uint64(start) or shared[at]:
-        for k in range(np.uint64(itemsets.shape[1])):
-            needed[np.uint64(itemsets[at, k])] = True
-        at += np.uint64(1)
-    return np.int64(at)
+    at = start
+    while at == start or shared[at]:
+        for item in itemsets[at]:
+            needed[np.uint64(item)] = True
+        at += 1
+    return at
 
 
 @inner_kernel

@@ -46,7 +46,7 @@ class Crossing(NamedTuple):
         cells = np.diff(self.first_lanes)[self.stems].prod(axis=1)
         return np.append(0, np.cumsum(cells * self.spans))
 
-    def count(self, block: Block) -> np.ndarray:
+    def counts_in(self, block: Block) -> np.ndarray:
         """Return the counts: by stem, then by cell with the last group fastest, then by lane."""
         offsets, spans, start = self.offsets, self.spans, 0
         raw = np.zeros(offsets[-1] + VECTOR)
@@ -78,7 +78,9 @@ class _Present(NamedTuple):
 def _present(degrees: np.ndarray, bounds: np.ndarray) -> _Present:
     layers = np.diff(bounds).sum() + 1, len(degrees)
     found = _Present(
-        np.zeros(len(bounds) + 1, np.int64), np.empty(layers, np.uint32), np.empty(layers, np.float32)
+        np.zeros(len(bounds) + 1, np.int64),
+        np.empty(layers, np.uint32),
+        np.empty(layers, np.float32),
     )
     _list_present(degrees, bounds, np.empty(len(degrees), np.uint32), *found)
     return found
@@ -102,9 +104,9 @@ def _list_present(
                 words[layer, row], found[layer, row] = word, lanes[row, word]
                 layer += np.uint64(lanes[row, word] > 0)
             nexts[row], last = layer, max(last, layer)
-        for layer in range(np.uint64(first), last):
+        for later in range(np.uint64(first), last):
             for row in range(len(degrees)):
-                found[layer, row] = found[layer, row] if layer < nexts[row] else 0
+                found[later, row] = found[later, row] if later < nexts[row] else 0
         first_layers[group + 1] = last
 
 
@@ -165,7 +167,7 @@ def _split(
             rows[1, kept], cells[1, kept] = row, cells[0, listed] * width + words[layer, row]
             weights[1, kept] = weights[0, listed] * degrees[layer, row]
             kept += np.uint64(degrees[layer, row] > 0)
-    return np.int64(kept)
+    return int(kept)
 
 
 @intrinsic

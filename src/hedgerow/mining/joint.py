@@ -37,6 +37,11 @@ class Found(NamedTuple):
     rules: np.ndarray
     figures: np.ndarray
 
+    @property
+    def axes(self) -> np.ndarray:
+        """Each rule's axes: its conclusion's, and then its conditions'."""
+        return self.rules[:, [0, *range(1, self.rules.shape[1] - 1, 1 + boxes.CHOICE_WIDTH)]]
+
 
 class JointTables:
     """Some axes, laid out for the kernels."""
@@ -99,7 +104,9 @@ class JointTables:
         for some in self._passes(stems):
             crossing, stem_rows, first_rows = self._crossing(some)
             label = f"Counting sets of {length} words"
-            counts, *more = counter.run(label, Request(crossing.count), *(() if answers else also))
+            counts, *more = counter.run(
+                label, Request(crossing.counts_in), *(() if answers else also)
+            )
             answers += more
             reach = np.column_stack([some.start, some.stop, first_rows])
             progress[:2] = 0

@@ -1,10 +1,12 @@
 """What the default search may say of each column, and how many ways there are to say it.
 
 A column is an axis of the joint tables that the search counts. A condition on it is a *choice* of
-its words: a span of neighbours, a set of categories, or all but a set.
+its words: a span of neighbours, a set of categories, or all but a set. A column whose words have
+several levels is an axis for each.
 """
 
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from math import comb, log
 
 import numpy as np
@@ -26,6 +28,7 @@ from hedgerow.mining.query import Query, Wanted
 from hedgerow.mining.significance import shapes_of_limit
 from hedgerow.model.conditions import Missing
 from hedgerow.model.spans import one_of, span
+from hedgerow.model.words import Partition
 
 OPEN_SHARE = 2 / 3
 """Of a column's part of the level, for spans that reach an end of it. Most true ties are such."""
@@ -55,6 +58,13 @@ class Dimension:
     fixed: Mix | None = None
     conclusions: list[Conclusion] = field(default_factory=list)
     is_condition: bool = True
+    first_word: int = 0
+    """The place of the first lane's word among the column's."""
+
+    @property
+    def subject(self) -> tuple[str, bool]:
+        """What it is about: a column's levels are one subject, and its gaps another."""
+        return self.column, self.fixed is None
 
     @property
     def cells(self) -> list[Lane]:
@@ -90,11 +100,15 @@ class Language:
         ]
         taken = {wanted.column for wanted in (*query.required, *query.targets)}
         free = [name for name in _usable(encoding) if name not in taken]
-        others = [_axis(encoding, name, single_words) for name in free]
-        for at, name in enumerate([] if targets else free):
-            if not encoding.words[name].is_cycle:  # the calendar is never a finding
-                conclusions = objective.conclusions(encoding, Wanted(name))
-                others[at] = replace(others[at], conclusions=conclusions)
+        others = []
+        for name in free:
+            may_conclude = (
+                not targets and not encoding.words[name].is_cycle
+            )  # the calendar is given
+            conclusions = objective.conclusions(encoding, Wanted(name)) if may_conclude else []
+            for axis in _levels(encoding, _axis(encoding, name, single_words)):
+                own = conclusions[axis.first_word : axis.first_word + len(axis.lanes)]
+                others.append(replace(axis, conclusions=own))
         if not single_words:
             gapped = (name for name in free if _has_gaps(encoding, name))
             others += [_fixed_axis(encoding.mix(Missing(name))) for name in gapped]
@@ -103,7 +117,7 @@ class Language:
     def mix(self, place: int, *choice: int) -> Mix:
         """Return the condition that a choice on an axis stands for."""
         axis = self.axes[place]
-        mode, *places = (int(at) for at in choice if at >= 0)
+        mode, places = choice[0], [axis.first_word + at for at in choice[1:] if at >= 0]
         if axis.fixed:
             return axis.fixed
         words = self.encoding.words[axis.column]
@@ -154,6 +168,26 @@ def _axis(encoding: Encoding, name: str, single_words: bool = False) -> Dimensio
         sets = [max(comb(count, size), 1) * len(sizes) / (1 - SINGLE_SHARE) for size in sizes]
         return replace(axis, offers=SETS, log_sizes=list(map(log, [count / SINGLE_SHARE, *sets])))
     return axis
+
+
+def _levels(encoding: Encoding, axis: Dimension) -> list[Dimension]:
+    """Split an axis by its words' levels. A row has few words of one, so tables stay sparse."""
+    words = encoding.words[axis.column]
+    levels = [tuple(terms) for _, terms in groupby(words.terms, lambda term: term.level)]
+    if len(levels) == 1 or axis.offers != ONE_WORD:
+        return [axis]
+    axes, first = [], 0
+    for terms in levels:
+        lanes, is_partition = (
+            axis.lanes[first : first + len(terms)],
+            Partition(terms).ramps is not None,
+        )
+        sizes = [log(len(terms) * shapes_of_limit(words))]
+        axes.append(
+            replace(axis, lanes=lanes, is_partition=is_partition, log_sizes=sizes, first_word=first)
+        )
+        first += len(terms)
+    return axes
 
 
 def _has_gaps(encoding: Encoding, name: str) -> bool:
