@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import twins
@@ -5,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgerow.mining.blocks import CellBlock, Shapes
+from hedgerow.mining.candidates import earlier_uses
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.counting import TNORMS, add_strip_counts
+from hedgerow.mining.crossing import Crossing
 from hedgerow.mining.intervals import wilson
 from hedgerow.mining.items import ALWAYS, Items
 from hedgerow.mining.significance import Moments, add_moments, log_fisher
@@ -30,7 +34,7 @@ def random_degrees(rng, rows, items, density):
 
 @given(
     st.integers(0, 2**32),
-    st.sampled_from([1, 63, 65, 700]),
+    st.sampled_from([1, 63, 65, 700, 9000]),
     st.sampled_from([2, 15, 17, 130]),
     st.integers(1, 5),
     st.sampled_from(TNORMS),
@@ -47,6 +51,35 @@ def test_counts_match_the_twin(seed, rows, items, length, tnorm, weighted):
     padded = np.column_stack([degrees, np.ones(rows)])
     expected = [twins.count(padded, s, tnorm, 1 if weights is None else weights) for s in itemsets]
     np.testing.assert_allclose(counts, expected, atol=1e-6 * rows)
+
+
+@given(st.integers(0, 2**32), st.sampled_from([1, 40, 9000]), st.integers(1, 3), st.booleans())
+def test_joint_counts_match_the_twin(seed, rows, length, weighted):
+    rng = np.random.default_rng(seed)
+    first_lanes = np.cumsum([0, *rng.integers(1, 5, 7)])
+    degrees = random_degrees(rng, rows, first_lanes[-1], rng.choice([0.05, 0.4, 1]))
+    weights = rng.random(rows) * 2 if weighted else None
+    stems = np.unique(np.sort(rng.integers(7, size=(6, length))), axis=0)
+    starts = 8 * rng.integers(-(-first_lanes[-1] // 8), size=len(stems))
+    shapes = counter_over(degrees).items.shapes.take(np.arange(first_lanes[-1]))
+    block = CellBlock(np.ascontiguousarray(degrees.T), weights)
+    counts = Crossing(shapes, first_lanes, stems, starts).counts_in(block)
+
+    padded, expected = np.pad(degrees, ((0, 0), (0, -first_lanes[-1] % 8))), []
+    for stem, start in zip(stems, starts, strict=True):
+        for cell in product(*(range(*first_lanes[group : group + 2]) for group in stem)):
+            inside = degrees[:, cell].prod(axis=1) * (1 if weights is None else weights)
+            expected += list(inside @ padded[:, start:])
+    np.testing.assert_allclose(counts, expected, atol=1e-6 * rows)
+
+
+@given(st.lists(st.lists(st.integers(0, 5), min_size=3, max_size=3), min_size=1, max_size=30))
+def test_earlier_uses_match_the_twin(rules):
+    expected = [
+        min(sum(subject in earlier for earlier in rules[:at]) for subject in rule)
+        for at, rule in enumerate(rules)
+    ]
+    assert earlier_uses(np.array(rules)).tolist() == expected
 
 
 @pytest.mark.parametrize("degree", [0.1, 0.7, 0.9, 0.999])
