@@ -109,6 +109,7 @@ class Dependence:
         weight: str | None = None,
     ):
         self.partitions = {n: p for n, p in partitions.items() if n in sample.frame.columns}
+        self.names = tuple(self.partitions)
         self.place = {name: at for at, name in enumerate(self.partitions)}
         self.values = encode(sample.frame, self.partitions)
         weights = weights_of(sample.frame, weight) if self.partitions else None
@@ -116,7 +117,7 @@ class Dependence:
         self.weights = weights / (weights.sum() or 1)
         self.target = target if target in self.place else None
         self.closeness = self._closeness() if len(self.place) > MAX_PARTNERS + 1 else None
-        self._degrees: dict[tuple[str, ...], tuple[np.ndarray, dict[str, np.ndarray]]] = {}
+        self._degrees: dict[str | None, tuple[np.ndarray, dict[str, range]]] = {}
         self._cells: dict[str, np.ndarray] = {}
 
     def replace(self, name: str, partition: Partition) -> None:
@@ -129,10 +130,10 @@ class Dependence:
             return []
         if self.target not in (None, name):
             return [str(self.target)]
-        names = list(self.place)
+        names = self.names
         if self.closeness is not None:
             nearest = np.argsort(-self.closeness[self.place[name]], kind="stable")
-            names = [names[at] for at in nearest[: MAX_PARTNERS + 1]]
+            names = tuple(names[at] for at in np.sort(nearest[: MAX_PARTNERS + 1]))
         return [other for other in names if other != name]
 
     def profile(self, name: str, grid: np.ndarray) -> Profile | None:
@@ -143,26 +144,27 @@ class Dependence:
         values = self.values[self.place[name]]
         if name not in self._cells:
             self._cells[name] = np.searchsorted(grid, values)
-        held = tuple(names if len(names) == 1 else self.place)
-        if held not in self._degrees:
-            self._degrees[held] = self._degrees_of(held)
-        degrees, slots = self._degrees[held]
-        words = np.concatenate([slots[partner] for partner in names])
+        lone = names[0] if len(names) == 1 else None
+        if lone not in self._degrees:
+            self._degrees[lone] = self._degrees_of(self.names if lone is None else (lone,))
+        degrees, slots = self._degrees[lone]
         # Neighbouring partners' words make one run, which the kernel adds in vectors.
-        used = np.isin(np.arange(-1, degrees.shape[1] + 1), words)
-        runs = np.flatnonzero(used[1:] != used[:-1]).reshape(-1, 2)
-        sums = np.zeros((2, len(grid) + 1, degrees.shape[1]))
-        _add_by_cell(values, self._cells[name], grid, self.weights, degrees, runs, sums)
-        shares, shortfalls = sums[:, :, words]
+        runs: list[list[int]] = []
+        for words in map(slots.__getitem__, names):
+            if runs and runs[-1][1] == words.start:
+                runs[-1][1] = words.stop
+            else:
+                runs.append([words.start, words.stop])
+        sizes = [len(slots[partner]) for partner in names]
+        shares, shortfalls = sums = np.zeros((2, len(grid) + 1, sum(sizes)))
+        _add_by_cell(values, self._cells[name], grid, self.weights, degrees, np.array(runs), sums)
         through = np.cumsum(shares, axis=0)
         steps = through[:-2] * np.diff(grid)[:, None] + shortfalls[1:-1]
         areas = np.vstack([np.zeros_like(through[:1]), np.cumsum(steps, axis=0)])
-        partners = np.repeat(
-            np.eye(len(names), dtype=np.float32), [len(slots[own]) for own in names], axis=0
-        )
+        partners = np.repeat(np.eye(len(names), dtype=np.float32), sizes, axis=0)
         return Profile(grid, areas, through[-1], partners, 1 / ((self.weights**2).sum() or 1))
 
-    def _degrees_of(self, names: tuple[str, ...]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    def _degrees_of(self, names: tuple[str, ...]) -> tuple[np.ndarray, dict[str, range]]:
         """Return rows by the finest words of some columns, and where each column's words are."""
         points, slots, count = [], {}, 0
         for name in names:
@@ -170,7 +172,7 @@ class Dependence:
             finest = max(term.level or 0 for term in own.terms)
             chosen = [at for at, term in enumerate(own.terms) if (term.level or 0) == finest]
             points.append(own.points[chosen[: MAX_PARTNER_TERMS if own.crisp else None]])
-            slots[name] = count + np.arange(len(points[-1]))
+            slots[name] = range(count, count + len(points[-1]))
             count += len(points[-1])
         columns = np.repeat([self.place[name] for name in names], list(map(len, points)))
         degrees = np.empty((len(self.weights), count), np.float32)
@@ -202,14 +204,16 @@ def _add_by_cell(
     runs: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Sum each word's degrees by cell of the grid: plain, and times the way to the cell's end."""
+    """Sum the runs' degrees by cell of the grid: plain, and times the way to the cell's end."""
     for row in range(len(values)):
         if values[row] == values[row]:
             cell = cells[row]
             shortfall = grid[cell] - values[row] if 0 < cell < len(grid) else 0.0
-            weight = weights[row]
+            weight, place = weights[row], np.uint64(0)
             for run in range(len(runs)):
-                for word in range(np.uint64(runs[run, 0]), np.uint64(runs[run, 1])):
-                    share = weight * degrees[row, word]
-                    sums[0, cell, word] += share
-                    sums[1, cell, word] += share * shortfall
+                first, size = np.uint64(runs[run, 0]), np.uint64(runs[run, 1] - runs[run, 0])
+                for word in range(size):
+                    share = weight * degrees[row, first + np.uint64(word)]
+                    sums[0, cell, place + np.uint64(word)] += share
+                    sums[1, cell, place + np.uint64(word)] += share * shortfall
+                place += size

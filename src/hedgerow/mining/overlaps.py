@@ -36,14 +36,14 @@ class Overlaps:
         for row, own in zip(self.columns, parts, strict=True):
             row[[self._column[mix.condition.column] for mix in own]] = True
         self.concluding = [self._column[own[-1].condition.column] for own in parts]
-        topics: dict[tuple[str, Mix], int] = {}
+        topics: dict[tuple[int, Mix], int] = {}
         self.calendar_topics = np.full(len(candidates), -1)
-        """Equal for candidates from the same part of the calendar to the same conclusion."""
+        """Equal for candidates from the same part of the calendar to the same conclusion. The hours
+        of two columns are one part, since a table often tells the time twice."""
         for at, (first, *_, conclusion) in enumerate(parts):
-            if counter.encoding.words[first.condition.column].is_cycle:
-                self.calendar_topics[at] = topics.setdefault(
-                    (first.condition.column, conclusion), len(topics)
-                )
+            if (words := counter.encoding.words[first.condition.column]).is_cycle:
+                topic = len(words.terms), conclusion
+                self.calendar_topics[at] = topics.setdefault(topic, len(topics))
 
         usual: dict[Side, float] = {(c.conclusion.mix,): c.base_rate for c in candidates}
         for candidate in candidates:
