@@ -11,7 +11,8 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import ReadOptions, database, open_source, spool
+from hedgerow.tables import ReadOptions, open_source, spool
+from hedgerow.tables.records import database
 
 WRITES = [
     "DROP TABLE u",

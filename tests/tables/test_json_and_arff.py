@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import json_rows, open_source
+from hedgerow.tables import open_source
+from hedgerow.tables.records import json_rows
 
 FORMS = {
     "lines": lambda records: "\n".join(map(json.dumps, records)),

@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from hedgerow.tables import open_source, subtotals
+from hedgerow.tables import open_source
+from hedgerow.tables.grids import subtotals
 
 NAMES = ["region", "item", "units", "cost", "returns"]
 

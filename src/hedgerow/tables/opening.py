@@ -12,16 +12,17 @@ from typing import Any
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import arff, basket_lists, columnar, database, folders, frames, hive, json_rows
-from hedgerow.tables.dask_frames import open_dask
-from hedgerow.tables.delimited import open_delimited
+from hedgerow.tables import basket_lists, columnar, folders, frames, hive
 from hedgerow.tables.files import File, Scratch, chunks, reading, shown
+from hedgerow.tables.grids.delimited import open_delimited
+from hedgerow.tables.grids.workbook import open_workbook
 from hedgerow.tables.options import NO_BASKETS, ReadOptions
 from hedgerow.tables.parts import Part, encodable
 from hedgerow.tables.plan import Known
+from hedgerow.tables.records import arff, database, json_rows
+from hedgerow.tables.records.dask_frames import open_dask
 from hedgerow.tables.source import Source
 from hedgerow.tables.text import as_utf8, unpack
-from hedgerow.tables.workbook import open_workbook
 
 _START_BYTES = 1024
 _MARKUP = re.compile(rb"[^\w<]*<(!doctype|html|\?xml|table)\b", re.I)

@@ -16,11 +16,11 @@ from hedgerow.tables import strays as notes
 from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
 from hedgerow.tables.clocks import Clock, clock_of
 from hedgerow.tables.files import Scratch
+from hedgerow.tables.grids.ranges import TextRows
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, Piece, RawRows, cause, no_rows, quoted
 from hedgerow.tables.plan import Known, Plan, Planner, check_same_columns, sampled_values
-from hedgerow.tables.ranges import TextRows
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray, Strays, Tidying
 
 # With fewer rows, starting threads takes longer than converting the columns in turn.

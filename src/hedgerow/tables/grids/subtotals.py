@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 
 from hedgerow.model.phrases import counted
-from hedgerow.tables import arithmetic
 from hedgerow.tables.cells import ColumnPlan, Kind
 from hedgerow.tables.files import Scratch
+from hedgerow.tables.grids import arithmetic
+from hedgerow.tables.grids.layout import Body, Row
+from hedgerow.tables.grids.ranges import TextRange
 from hedgerow.tables.kinds import ColumnSample
-from hedgerow.tables.layout import Body, Row
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
-from hedgerow.tables.ranges import TextRange
 from hedgerow.tables.spelling import MISSING_NUMBER, TOTAL_WORD, amount_in
 from hedgerow.tables.strays import EXAMPLES
 

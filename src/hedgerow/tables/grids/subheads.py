@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from hedgerow.tables.layout import Body, Row
+from hedgerow.tables.grids.layout import Body, Row
 
 # Qualtrics writes names, questions and import ids. SurveyMonkey writes questions, then choices.
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:""")

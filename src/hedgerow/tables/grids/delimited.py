@@ -8,13 +8,14 @@ from itertools import accumulate, islice, zip_longest
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.phrases import counted
-from hedgerow.tables import dialect, limits, subheads
+from hedgerow.tables import dialect, limits
 from hedgerow.tables.files import File, Scratch
-from hedgerow.tables.layout import Body, Row
+from hedgerow.tables.grids import subheads
+from hedgerow.tables.grids.layout import Body, Row
+from hedgerow.tables.grids.ranges import ShortRows, TextRange
+from hedgerow.tables.grids.subtotals import may_have_subtotals, without_subtotals
 from hedgerow.tables.options import BLANKS, ReadOptions
 from hedgerow.tables.parts import Part, name_columns, no_rows, quoted
-from hedgerow.tables.ranges import ShortRows, TextRange
-from hedgerow.tables.subtotals import may_have_subtotals, without_subtotals
 from hedgerow.tables.text import line_too_long, lines_of
 
 # Room for a long preamble, with enough rows below it to show what the data looks like.

@@ -7,8 +7,8 @@ from typing import IO, Any
 from xml.etree import ElementTree
 
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.tables.delimited import open_grid
 from hedgerow.tables.files import File, Scratch
+from hedgerow.tables.grids.delimited import open_grid
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, cause, listed, no_rows
 from hedgerow.tables.spelling import write_cell

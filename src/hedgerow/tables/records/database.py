@@ -11,9 +11,10 @@ from urllib.parse import unquote, urlencode
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import arrow, read_only
+from hedgerow.tables import arrow
 from hedgerow.tables.files import Scratch
 from hedgerow.tables.parts import Part, cause, name_columns
+from hedgerow.tables.records import read_only
 from hedgerow.tables.spool import declare_text, spool
 from hedgerow.tables.values import from_values
 

@@ -1,0 +1,1 @@
+"""Sources that give typed rows a batch at a time: JSON, ARFF, queries and Dask."""
