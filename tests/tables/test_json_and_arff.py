@@ -95,3 +95,15 @@ def test_arff_keeps_its_types(save):
         assert source.read().row(0)[:4] == ("10115", day, evening, dt.datetime(2024, 1, 1))
         assert source.dates == {"c1", "c2", "c3"}
         assert source.parts[0].types["c4"] == pl.Categorical
+
+
+def test_files_share_the_room_in_memory(save, scratch):
+    """Each file's rows take 8,000 bytes."""
+    paths = [
+        save(FORMS["lines"]([{"a": start + row} for row in range(1000)]), f"{start}.jsonl")
+        for start in (0, 1000, 2000)
+    ]
+    for held_bytes, copies in [(24_000, 0), (20_000, 1), (10_000, 2)]:
+        with open_source(paths, held_bytes=held_bytes) as source:
+            assert source.read()["a"].to_list() == list(range(3000))
+            assert len(list(scratch.glob("*/*"))) == copies

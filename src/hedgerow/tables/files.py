@@ -81,7 +81,9 @@ def chunks(stream: IO[Any]) -> Iterator[Any]:
 class Scratch:
     """A temporary folder, made on first use and removed on closing, or at the latest on exit."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: float = 0) -> None:
+        self.room = room
+        """How many more bytes of rows may stay in memory, and so need no copy."""
         self._folder: Path | None = None
         self._numbers = count()
 

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import basket_lists, columnar, folders, frames, hive
+from hedgerow.tables import basket_lists, columnar, folders, frames, hive, spool
 from hedgerow.tables.files import File, Scratch, chunks, reading, shown
 from hedgerow.tables.grids.delimited import open_delimited
 from hedgerow.tables.grids.workbook import open_workbook
@@ -51,29 +51,34 @@ def open_source(
     options: ReadOptions | None = None,
     known: Known | None = None,
     skip: Callable[[Path], bool] = lambda _: False,
+    held_bytes: float | None = None,
 ) -> Source:
     """Open files, a folder, standard input ("-"), a frame, an array or a database query.
 
     A file for which `skip` is true is not opened. If that leaves nothing, `AllSkipped` is raised.
+    Rows that arrive only once, as from a query, are copied to disk if they exceed `held_bytes`.
     """
     options = options or ReadOptions()
-    opener = _Opener(options, skip)
+    scratch = Scratch(spool.HELD_BYTES if held_bytes is None else held_bytes)
+    opener = _Opener(options, skip, scratch)
     try:
         if not (parts := list(opener.parts(table))):
             raise AllSkipped
         if options.query is not None and not opener.queried:
             raise HedgerowError("`query` needs a database. Give its URL as the table.")
-        return Source(parts, options, opener.paths, opener.scratch, opener.notices, known or {})
+        return Source(parts, options, opener.paths, scratch, opener.notices, known or {})
     except BaseException:
-        opener.scratch.close()
+        scratch.close()
         raise
 
 
 class _Opener:
-    def __init__(self, options: ReadOptions, skip: Callable[[Path], bool]) -> None:
+    def __init__(
+        self, options: ReadOptions, skip: Callable[[Path], bool], scratch: Scratch
+    ) -> None:
         self.options = options
         self.skip = skip
-        self.scratch = Scratch()
+        self.scratch = scratch
         self.notices: list[str] = []
         self.paths: list[Path] = []
         self.queried = False

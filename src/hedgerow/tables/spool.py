@@ -15,7 +15,7 @@ from hedgerow.tables.values import as_frame, written
 BATCH_CELLS = 200_000
 """How many cells to hold as Python objects at a time: some 10 MB."""
 HELD_BYTES = 32 << 20
-"""A table larger than this goes to temporary files, which leaves room under any memory limit."""
+"""How much of a table stays in memory by default, which leaves room under any memory limit."""
 
 
 def spool(
@@ -35,7 +35,7 @@ def declare_text(part: Part) -> Part:
 
 
 class Spool:
-    """Numbered batches, in memory while they are small and in temporary files after that."""
+    """Numbered batches, in memory while there is room and in temporary files after that."""
 
     def __init__(self, name: str, scratch: Scratch) -> None:
         self._name, self._scratch = name, scratch
@@ -78,7 +78,7 @@ class Spool:
     def _keep(self, number: int, frame: pl.DataFrame) -> None:
         self._schemas[number] = frame.schema
         self._held[number] = frame
-        if self._bytes > HELD_BYTES:
+        if self._bytes > self._scratch.room:
             while self._held:
                 number, frame = self._held.popitem()
                 with self._scratch.new_path(self._name) as path:
@@ -97,6 +97,7 @@ class Spool:
         if self._files:
             files = [self._files[number] for number in sorted(self._files)]
             return columnar.part_of(files, columnar.ARROW, [])
+        self._scratch.room -= self._bytes  # The table's other files share the room.
         frame = pl.concat(self._held[number] for number in sorted(self._held))
         frame.columns = names
         return frames.part_of(frame, self._name)

@@ -93,11 +93,9 @@ def postgres_cursor(connection: Any, query: str) -> Iterator[PostgresCursor]:
 @contextmanager
 def duckdb_relation(connection: Any, query: str) -> Iterator[Any]:
     """Query the connection itself. Its `cursor` is a new one, without its views or its schema."""
-    import duckdb
-
     subquery = f"SELECT * FROM (\n{query}\n)"  # DuckDB allows no writing statement in one.
-    # Parsed elsewhere first, because a syntax error would abort the user's transaction.
-    with closing(duckdb.connect()) as parser:
+    # Parsed on a second connection, because a syntax error would abort the user's transaction.
+    with closing(connection.duplicate()) as parser:
         parser.extract_statements(subquery)
     first, second = (connection.execute("SELECT txid_current()").fetchall() for _ in range(2))
     with ExitStack() as undo:
