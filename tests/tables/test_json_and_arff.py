@@ -107,3 +107,52 @@ def test_files_share_the_room_in_memory(save, scratch):
         with open_source(paths, held_bytes=held_bytes) as source:
             assert source.read()["a"].to_list() == list(range(3000))
             assert len(list(scratch.glob("*/*"))) == copies
+
+
+@pytest.mark.parametrize(
+    "usual",
+    [
+        {"a": 1.5, "b": "x"},
+        {"a": None, "b": "12:30", "c:d": 1},
+        {"a": 1.5, "b": "x", "c": {"d": 1}},
+    ],
+)
+def test_json_lines_infer_their_types_once(usual, save, read, monkeypatch):
+    calls = []
+
+    def read_ndjson(run, real=pl.read_ndjson, **options):
+        calls.append((run.count(b"\n"), "schema" in options))
+        return real(run, **options)
+
+    monkeypatch.setattr(pl, "read_ndjson", read_ndjson)
+    assert read(save(f"{json.dumps(usual)}\n" * 10_000))[0].height == 10_000
+    lines, has_schema = zip(*calls, strict=True)
+    assert sum(lines) == 10_000
+    assert len(calls) > 2 and all(has_schema[1:])
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        '{"a": 1.5, "b": "x", "c": {"d": 1}, "new": 1}',
+        '{"a": 1.5, "b": "x", "c": {"d": 1, "new": 1}}',
+        '{"b": "x", "c": {"d": 1, "a": null}}',
+        '{"a": null, "new": null}',
+        '{"new": "x"}',
+        '{"b": "\\u003a", "new": 1}',
+        '{"b": "x", "c": {"d": 1.5}}',
+        '{"b": 7}',
+        '{"b": ["y"]}',
+        '{"b": {"new": 1}}',
+        '{"a": true}',
+        '{"a": 100000000000000000001}',
+    ],
+)
+@pytest.mark.parametrize("first", ['{"a": 1.5, "b": "x"}', '{"a": 1.5, "b": "x", "c": {"d": 1}}'])
+def test_a_later_line_that_differs_loses_nothing(first, later, save, read, monkeypatch):
+    monkeypatch.setattr(json_rows, "_FIRST_RUN_BYTES", 1)
+    frame, notices = read(save(f"{first}\n{later}\n"))
+    monkeypatch.setattr(json_rows.RunParser, "parse", lambda *_: None)
+    expected, expected_notices = read(save(f"{first}\n{later}\n"))
+    assert frame.to_dict(as_series=False) == expected.to_dict(as_series=False)
+    assert notices == expected_notices

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 
+import numpy as np
+
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
 from hedgerow.tables.files import CHUNK_BYTES, File, Scratch, chunks, reading
@@ -15,7 +17,10 @@ _COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"
 # Tables hold too few words to tell code pages apart: offered more, the detector takes a pound
 # sign for a Polish or Serbian letter, and a degree sign for Chinese.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+# The encoding is judged from this much, so that a huge file is not read twice.
 _CHECKED_BYTES = 16 << 20
+# Small enough to stay in the processor's cache.
+_COUNTED_BYTES = 1 << 18
 _LONE_RETURN = re.compile(rb"\r[^\n]")
 
 
@@ -122,6 +127,15 @@ def decode(data: bytes, name: str, first_line: int) -> str:
     except UnicodeDecodeError as error:
         line = first_line + data.count(b"\n", 0, error.start)
         raise wrong_encoding(f"Line {line} of {name}", "UTF-8") from None
+
+
+def count_in(data: bytes, character: str) -> int:
+    """Like bytes.count, but several times as fast."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(
+        int(np.count_nonzero(codes[start : start + _COUNTED_BYTES] == ord(character)))
+        for start in range(0, len(codes), _COUNTED_BYTES)
+    )
 
 
 def wrong_encoding(what: str, encoding: str) -> HedgerowError:

@@ -18,7 +18,7 @@ from hedgerow.tables.dialect import records, split_lines
 from hedgerow.tables.files import File
 from hedgerow.tables.parts import RawRows, Wanted
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray
-from hedgerow.tables.text import decode, line_too_long
+from hedgerow.tables.text import count_in, decode, line_too_long
 
 ShortRows = Literal["report", "refuse"]
 
@@ -61,7 +61,7 @@ class TextRange:
         while self.end - start > length:
             data = self._first_records(start, length, line)
             yield replace(self, start=start, end=start + len(data), first_line=line)
-            start, line = start + len(data), line + _count(data, "\n")
+            start, line = start + len(data), line + count_in(data, "\n")
         if start < self.end:
             yield replace(self, start=start, first_line=line)
 
@@ -150,7 +150,7 @@ class TextRange:
         """polars pads short rows without a word, so see whether separators are lacking."""
         if not frame[self.columns[-1]].has_nulls():
             return False
-        separators = _count(data(), self.separator)
+        separators = count_in(data(), self.separator)
         if b'"' in data():
             separators -= sum(int(inside.sum()) for inside in _occurrences(frame, self.separator))
         per_row = max(self.fields, len(self.columns)) - 1
@@ -221,16 +221,6 @@ def _occurrences(frame: pl.DataFrame, text: str) -> Iterator[pl.Series]:
     for column in frame:
         if column.dtype == pl.String:
             yield column.alias("").str.count_matches(text, literal=True).fill_null(0)
-
-
-def _count(data: bytes, character: str) -> int:
-    """Like bytes.count, but several times as fast."""
-    codes = np.frombuffer(data, np.uint8)
-    step = 1 << 18
-    return sum(
-        int(np.count_nonzero(codes[start : start + step] == ord(character)))
-        for start in range(0, len(codes), step)
-    )
 
 
 def _is_filled(cells: Sequence[str]) -> bool:

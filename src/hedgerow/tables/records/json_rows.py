@@ -7,20 +7,18 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
-from hedgerow.tables.arrow import POLARS_ERRORS
 from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.parts import Part, check_width, encodable
+from hedgerow.tables.records.json_runs import Columns, RunParser
 from hedgerow.tables.spelling import REMARKS
 from hedgerow.tables.spool import BATCH_CELLS, spool
-from hedgerow.tables.text import decode, line_too_long
+from hedgerow.tables.text import count_in, decode, line_too_long
 from hedgerow.tables.values import from_values
 
-Columns = dict[str, pl.Series]
 Batches = Generator[Columns, None, None]
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s|(?:#|//|```)[^\n]*+)*+(\[\s*)?\{\s*["}]')
@@ -53,64 +51,20 @@ def _array(file: File, start: int) -> Batches:
 
 def _lines(file: File) -> Batches:
     """Read runs of lines: by polars where they are plain, and otherwise one line at a time."""
+    parser = RunParser()
     first_line, length = 1, _FIRST_RUN_BYTES
     with file.unchanged(), file.path.open("rb") as stream:
         while run := stream.read(length):
             rest = stream.readline(limits.MAX_LINE_BYTES)
             if len(rest) == limits.MAX_LINE_BYTES:
-                raise line_too_long(file.name, first_line + run.count(b"\n"))
+                raise line_too_long(file.name, first_line + count_in(run, "\n"))
             run += rest
-            if columns := _plain(run):
+            if columns := parser.parse(run):
                 yield columns
             else:
                 yield from _from_records(_records(run, file.name, first_line), file.name, "Line")
-            first_line += run.count(b"\n")
+            first_line += count_in(run, "\n")
             length = min(2 * length, _MOST_RUN_BYTES)
-
-
-def _plain(run: bytes) -> Columns | None:
-    """Return polars' reading of the lines, unless it may have changed a value to make it fit."""
-    if _most_brackets_in_a_line(run) > limits.MAX_NESTING:
-        return None
-    try:
-        frame = pl.read_ndjson(run, infer_schema_length=None)
-    except POLARS_ERRORS:
-        return None
-    columns: Columns = {}
-    for name, key, cells in _leaves(frame):
-        if name in columns or cells.dtype == pl.Int128:
-            return None
-        if cells.dtype == pl.String and _was_not_all_text(cells, key, run):
-            return None
-        columns[name] = cells
-    return columns
-
-
-def _most_brackets_in_a_line(run: bytes) -> int:
-    codes = np.frombuffer(run, np.uint8)
-    brackets = np.flatnonzero((codes == ord("{")) | (codes == ord("[")))
-    before_line_end = np.searchsorted(brackets, np.flatnonzero(codes == ord("\n")))
-    return int(np.diff(before_line_end, prepend=0, append=len(brackets)).max())
-
-
-def _leaves(columns: Iterable[pl.Series], prefix: str = "") -> Iterator[tuple[str, str, pl.Series]]:
-    """Yield the full name, the last key and the cells of each column that is not an object."""
-    for column in columns:
-        cells = column.alias("")
-        if cells.dtype == pl.Struct:
-            yield from _leaves(cells.struct.unnest(), f"{prefix}{column.name}.")
-        else:
-            yield prefix + column.name, column.name, cells
-
-
-def _was_not_all_text(cells: pl.Series, key: str, run: bytes) -> bool:
-    """polars writes a number or an object among texts as text, and a lone surrogate as NUL."""
-    suspects = cells.filter(cells.str.contains(r"^(?:[-+.e\d]+$|true$|false$|\{)|\x00"))
-    if suspects.is_empty():
-        return False
-    if suspects.str.contains("\0", literal=True).any() or not re.fullmatch(r"[\w .-]*", key, re.A):
-        return True
-    return bool(re.search(rf'"{re.escape(key)}"\s*+:\s*+[^"n]'.encode(), run))
 
 
 def _records(run: bytes, name: str, first_line: int) -> Iterator[tuple[int, Any]]:
