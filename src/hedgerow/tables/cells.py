@@ -7,7 +7,7 @@ from enum import Enum, auto
 import polars as pl
 
 from hedgerow.model.cells import as_text
-from hedgerow.tables.choices import has_choice
+from hedgerow.tables.choices import Choice
 from hedgerow.tables.epochs import Epoch
 from hedgerow.tables.marks import Code
 from hedgerow.tables.spelling import CURRENCY, TRUTHS, bound_fits, parse_amount, parse_bound
@@ -63,8 +63,8 @@ class ColumnPlan:
     """A type to try straight from the file, because the sampled cells are all plain."""
     epoch: Epoch | None = None
     """How to turn the numbers into dates, if they stand for dates."""
-    choice: tuple[str, str, str] | None = None
-    """If this column is one choice of a list: the list's column, its separators and the choice."""
+    choice: Choice | None = None
+    """What this column says yes to, if it is made from a column of lists."""
     is_tick: bool = False
     """Whether any text means yes, and a blank no."""
 
@@ -73,7 +73,7 @@ class ColumnPlan:
         if self.kind is Kind.UNTIDIED:
             values = cells
         elif self.choice:
-            values = has_choice(self._verbatim(as_text(cells), found), *self.choice[1:])
+            values = self.choice.is_listed(self._verbatim(as_text(cells), found))
         elif self.is_tick:
             values = self._verbatim(as_text(cells), found).is_not_null()
         elif self.kind is Kind.NUMBER:

@@ -2,17 +2,44 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 
 import polars as pl
 
-JOINT = " - "
+_JOINT = " - "
 """Between a question and one of its choices, in the name of that choice's column."""
-MOST_CHOICES = 40
-SEVERAL = 0.1
-"""The share of the answers that must list more than one choice."""
+_SEPARATORS = ";|,"
+"""In the order in which they are tried: a choice is likeliest to hold a comma itself."""
+_LEAST_CHOICES, _MOST_CHOICES = 3, 40
+"""Two may be the halves of a name, and no form offers more than the most."""
+_SEVERAL_SHARE = 0.1
+"""If fewer answers list more than one choice, the separator is mere punctuation."""
+_LISTS_PER_CHOICE = 1.5
+"""Choices combine freely, so there are more different answers than choices."""
+_RECURRING_SHARE = 0.8
+"""The rest of what the answers list may be typed in under "Other"."""
 
 _TICKS = frozenset(["x", "y", "yes", "checked", "selected", "on", "✓", "✔"])
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of the things that the cells of a column list."""
+
+    column: str
+    separators: str
+    text: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.column}{_JOINT}{self.text}"
+
+    def is_listed(self, cells: pl.Series) -> pl.Series:
+        """Say whether each answer lists this choice. No answer at all stays missing."""
+        edge, text = f"[{self.separators}]", pl.escape_regex(self.text)
+        return cells.str.contains(rf"(?i)(^|{edge})\s*{text}\s*($|{edge})")
 
 
 def is_tick_box(name: str, answers: Counter[str]) -> bool:
@@ -24,34 +51,50 @@ def is_tick_box(name: str, answers: Counter[str]) -> bool:
     return text in _TICKS or bool(re.search(rf"(^|\W){re.escape(text)}\W*$", name.lower()))
 
 
-def choices_in(answers: Counter[str]) -> tuple[str, list[str]] | None:
-    """Return the separator and the choices of cells such as "Bus;Bicycle", if they are such."""
-    for separator in ";|,":
-        if (
-            sum(count for cell, count in answers.items() if separator in cell)
-            < SEVERAL * answers.total()
-        ):
-            continue
-        lists = [[own.strip() for own in cell.split(separator) if own.strip()] for cell in answers]
-        uses = Counter(choice for own in lists for choice in own)
-        spelt = {
-            choice.lower(): choice for choice, _ in uses.most_common()[::-1] if uses[choice] > 1
-        }
-        # Choices come in any number and any company, unlike the halves of "Paris, France".
-        is_varied = len(set(map(len, lists))) > 1 and len(lists) > 1.5 * len(spelt)
-        recurring = sum(count for count in uses.values() if count > 1) > 0.8 * uses.total()
-        if is_varied and recurring and 2 < len(spelt) <= MOST_CHOICES:
-            return separator, sorted(spelt.values())
-    return None
-
-
 def known_choices(name: str, known: Collection[str]) -> list[str]:
     """Return a question's choices that already have words."""
-    start = name.casefold() + JOINT
+    start = name.casefold() + _JOINT
     return [own.removeprefix(start) for own in known if own.startswith(start)]
 
 
-def has_choice(cells: pl.Series, separators: str, choice: str) -> pl.Series:
-    """Say whether each answer lists a choice. No answer at all stays missing."""
-    edge = f"[{separators}]"
-    return cells.str.contains(rf"(?i)(^|{edge})\s*{pl.escape_regex(choice)}\s*($|{edge})")
+def choices_of(name: str, answers: Counter[str], earlier: Sequence[str]) -> list[Choice]:
+    """Return the choices in cells such as "Bus;Bicycle", and then those known from earlier rows."""
+    for separator in _SEPARATORS:
+        if _are_lists(answers, separator):
+            texts = [*_repeated_choices(answers, separator), *earlier]
+            return [Choice(name, separator, text) for text in texts]
+    # A few answers may each list one choice, but earlier ones showed what the column is.
+    return [Choice(name, _SEPARATORS, text) for text in earlier]
+
+
+def _are_lists(answers: Counter[str], separator: str) -> bool:
+    """Choices come in any number and any company, unlike the halves of "Paris, France"."""
+    several = sum(count for answer, count in answers.items() if separator in answer)
+    if several < _SEVERAL_SHARE * answers.total():
+        return False
+    lists = [_split(answer, separator) for answer in answers]
+    uses = Counter(chain.from_iterable(lists))
+    recurring = {choice: count for choice, count in uses.items() if count > 1}
+    choices = len(set(map(str.lower, recurring)))
+    return (
+        _LEAST_CHOICES <= choices <= _MOST_CHOICES
+        and len(set(map(len, lists))) > 1
+        and len(lists) > _LISTS_PER_CHOICE * choices
+        and sum(recurring.values()) > _RECURRING_SHARE * uses.total()
+    )
+
+
+def _repeated_choices(answers: Counter[str], separator: str) -> list[str]:
+    """Return the choices that more than one row lists, each in its most common spelling."""
+    rows: Counter[str] = Counter()
+    for answer, count in answers.items():
+        rows.update(dict.fromkeys(_split(answer, separator), count))
+    spellings: dict[str, str] = {}
+    for choice, count in rows.most_common():
+        if count > 1:
+            spellings.setdefault(choice.lower(), choice)
+    return sorted(islice(spellings.values(), _MOST_CHOICES))
+
+
+def _split(answer: str, separator: str) -> list[str]:
+    return [choice.strip() for choice in answer.split(separator) if choice.strip()]

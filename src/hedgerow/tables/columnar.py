@@ -94,19 +94,35 @@ def part_of(files: Sequence[File], scan: Scan, notices: list[str]) -> Part:
     # Only columns of varying size need sampling, for their kind or their size.
     fixed = [n for n, t in types.items() if t.is_numeric() or t.is_temporal() or t == pl.Boolean]
     varying = dict.fromkeys(set(columns) - set(fixed), pl.String)
-    size, sample, whole = 8 * len(fixed) * height, {}, height <= frames.SAMPLE_ROWS
+    size, sampled = 8 * len(fixed) * height, pl.DataFrame()
     if varying and height:
-        rows = height if whole else frames.SAMPLE_ROWS // _WINDOWS
-        starts = sorted({(height - rows) * n // (_WINDOWS - 1) for n in range(_WINDOWS)})
-        sampled = pl.concat(rows_from(start, rows).load(varying).frame for start in starts)
+        windows = (rows_from(start, rows) for start, rows in _windows(height))
+        sampled = pl.concat(window.load(varying).frame for window in windows)
         size += frames.frame_bytes(sampled) * height // sampled.height
-        sample = frames.text_sample(sampled)
 
     def cut(shard_bytes: int | None) -> list[RowRange]:
         rows = frames.rows_per_shard(height, size, shard_bytes)
         return [rows_from(start, rows) for start in range(0, height, rows)]
 
-    return Part(files[0].name, columns, sample, size, cut, types, whole, typed=True)
+    return Part(
+        files[0].name,
+        columns,
+        frames.text_sample(sampled),
+        size,
+        cut,
+        types,
+        sampled_whole=height <= frames.SAMPLE_ROWS,
+        sampled_rows=sampled.height,
+        typed=True,
+    )
+
+
+def _windows(height: int) -> list[tuple[int, int]]:
+    """Return the start and length of each stretch to sample, from the first row to the last."""
+    if height <= frames.SAMPLE_ROWS:
+        return [(0, height)]
+    rows = frames.SAMPLE_ROWS // _WINDOWS
+    return [((height - rows) * number // (_WINDOWS - 1), rows) for number in range(_WINDOWS)]
 
 
 def parquet_columns(file: File) -> list[str]:

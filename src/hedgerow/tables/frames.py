@@ -1,5 +1,6 @@
 """Tables that Python already holds: polars, pandas, Arrow, NumPy and dicts."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,18 +44,17 @@ def part_of(frame: pl.DataFrame, name: str) -> Part:
         rows = rows_per_shard(frame.height, size, shard_bytes)
         return [Slice(frame.slice(start, rows), start) for start in range(0, frame.height, rows)]
 
-    sample, whole = text_sample(frame), frame.height <= SAMPLE_ROWS
-    rows = len(range(0, frame.height, _step(frame)))
+    sampled = thinned(frame)
     return Part(
         name,
         frame.columns,
-        sample,
+        text_sample(sampled),
         size,
         cut,
         declared(frame),
-        whole,
+        sampled_whole=sampled.height == frame.height,
+        sampled_rows=sampled.height,
         typed=True,
-        sampled_rows=rows,
     )
 
 
@@ -62,16 +62,19 @@ def declared(frame: pl.DataFrame) -> dict[str, pl.DataType]:
     return {name: dtype for name, dtype in frame.schema.items() if dtype != pl.String}
 
 
-def text_sample(frame: pl.DataFrame) -> dict[str, list[str]]:
+def thinned(frame: pl.DataFrame) -> pl.DataFrame:
+    """Return at most `SAMPLE_ROWS` evenly spaced rows."""
+    if frame.height <= SAMPLE_ROWS:
+        return frame
+    return frame.gather_every(math.ceil(frame.height / SAMPLE_ROWS))
+
+
+def text_sample(sampled: pl.DataFrame) -> dict[str, list[str]]:
     return {
-        column.name: column.alias("").gather_every(_step(frame)).drop_nulls().to_list()
-        for column in frame
+        column.name: column.alias("").drop_nulls().to_list()
+        for column in sampled
         if column.dtype == pl.String
     }
-
-
-def _step(frame: pl.DataFrame) -> int:
-    return max(1 + (frame.height - 1) // SAMPLE_ROWS, 1)
 
 
 def frame_bytes(frame: pl.DataFrame) -> int:
@@ -81,7 +84,9 @@ def frame_bytes(frame: pl.DataFrame) -> int:
 
 
 def rows_per_shard(rows: int, size: int, shard_bytes: int | None) -> int:
-    return max(1, rows if shard_bytes is None else rows * shard_bytes // max(size, 1))
+    if shard_bytes is not None:
+        rows = rows * shard_bytes // max(size, 1)
+    return max(rows, 1)
 
 
 def to_polars(table: Any, notices: list[str]) -> pl.DataFrame:

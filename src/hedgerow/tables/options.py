@@ -89,8 +89,13 @@ class ReadOptions:
             raise HedgerowError(
                 "`baskets` takes lines, columns, or different columns: TRANSACTION,ITEM[,QUANTITY]."
             )
-        if self.item_names is not None and len(self.baskets) < 2:
+        if self.item_names is not None and not self.names_basket_columns:
             raise HedgerowError('`item_names` goes with `baskets="TRANSACTION,ITEM"`.')
+
+    @property
+    def names_basket_columns(self) -> bool:
+        """Whether `baskets` gives a transaction and an item, not just a form or an item."""
+        return len(self.baskets) > 1
 
     def basket_columns(self, columns: Collection[str]) -> tuple[tuple[str, ...], str, str | None]:
         """Return the names of the keys, the items and any quantities. A + joins several keys."""

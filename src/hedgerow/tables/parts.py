@@ -57,7 +57,7 @@ class Part:
     mixed: frozenset[str] = frozenset()
     """Columns of a typed part whose text may stand for numbers all the same, as in 1, 2, "?"."""
     sampled_rows: int = 0
-    """How many rows the sample is from, if it leaves out their missing cells."""
+    """How many rows the sample is from. It may leave out their missing cells."""
 
 
 def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:

@@ -4,12 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import polars as pl
 
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.model.cells import as_text
 from hedgerow.model.words import find_column
 from hedgerow.tables import choices, guesses
 from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
@@ -18,6 +16,7 @@ from hedgerow.tables.kinds import ColumnSample, declared_kind
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, listed
+from hedgerow.tables.samples import SEARCH_BYTES, Samples
 from hedgerow.tables.spelling import MISSING, MISSING_NUMBER
 from hedgerow.tables.strays import differ_in_case
 
@@ -26,11 +25,6 @@ Plan = dict[str, ColumnPlan]
 Known = Mapping[str, set[str] | None]
 """Columns that already have words, by case-folded name: their categories, or None for numbers.
 A few rows cannot retype such a column, or make one of its categories a mark for a missing cell."""
-
-# A column that is empty in the sample is sought in pieces of this size, to bound memory.
-_SEARCH_BYTES = 16 << 20
-# As many distinct cells as an ordinary sample holds.
-_SEARCHED_CELLS = 1000
 
 
 class Planner:
@@ -45,7 +39,7 @@ class Planner:
         self._known = known
         self._guesses: dict[str, dict[str, None]] = defaultdict(dict)
         self._forced = self._forced_kinds()
-        self._samples = [self._sample(part) for part in parts]
+        self._samples = Samples(parts, marks)
 
     def plan(self, notices: list[str]) -> list[Plan]:
         """Return a plan for each part."""
@@ -56,20 +50,23 @@ class Planner:
         cased = {name for name, kind in kinds.items() if self._keeps_case(name, kind)}
         plans = [
             self._plan_part(part, samples, kinds, cased)
-            for part, samples in zip(self._parts, self._samples, strict=True)
+            for part, samples in zip(self._parts, self._samples.by_part, strict=True)
         ]
-        for name, kind in kinds.items():
-            if (
-                kind is Kind.NUMBER
-                and name not in self._forced
-                and not self._has_numeric_words(name)
-            ):
+        guessed = {name: kind for name, kind in kinds.items() if name not in self._forced}
+        keys = [name for name in kinds if self._is_key(name)]
+        for name, kind in guessed.items():
+            if kind is Kind.NUMBER and name not in keys and not self._has_numeric_words(name):
                 self._plan_as_dates(name, plans)
-        for name, kind in kinds.items():
-            if kind is Kind.CATEGORY and name not in self._forced and not self._options.baskets[1:]:
-                self._plan_choices(name, plans)
+        for name, kind in guessed.items():
+            if kind is Kind.CATEGORY and self._may_hold_answers(name):
+                self._plan_answers(name, plans)
+        for plan in plans:
+            plan.update({name: _as_key(plan[name]) for name in keys})
         notices += [guess.format(listed(names)) for guess, names in self._guesses.items()]
         return plans
+
+    def _is_key(self, name: str) -> bool:
+        return find_column(name, self._options.keys) is not None
 
     def _plan_as_dates(self, name: str, plans: list[Plan]) -> None:
         """Change a numeric column's plans, if both its name and its values say it holds dates."""
@@ -84,44 +81,39 @@ class Planner:
             for plan in plans:
                 plan[name] = replace(plan[name], kind=Kind.DATE, epoch=epoch)
 
-    def _plan_choices(self, name: str, plans: list[Plan]) -> None:
-        """Give a box that is ticked or blank, and each choice of a list, a column of truths."""
-        if any(name not in samples for samples in self._samples) or any(
-            map(_is_categorical, self._declared(name))
-        ):
-            return
-        sample, known = self._pooled(name), self._known.get(name.casefold())
-        if known is None and (
-            found := choices.choices_in(sample.counts) or self._earlier_choices(name)
-        ):
+    def _may_hold_answers(self, name: str) -> bool:
+        if self._options.names_basket_columns or self._is_declared_category(name):
+            return False
+        return self._samples.is_text_throughout(name)
+
+    def _plan_answers(self, name: str, plans: list[Plan]) -> None:
+        """Give each choice of a list, and a box that is ticked or blank, a column of truths."""
+        if found := self._choices(name):
             self._note(guesses.CHOICES, name)
             for plan in plans:
-                whole = plan.pop(name)
-                for choice in found[1]:
-                    own = replace(whole, kind=Kind.BOOLEAN, choice=(name, found[0], choice))
-                    plan.setdefault(f"{name}{choices.JOINT}{choice}", own)
-                for choice in choices.known_choices(name, self._known):
-                    if not find_column(f"{name}{choices.JOINT}{choice}", plan):
-                        own = replace(whole, kind=Kind.BOOLEAN, choice=(name, found[0], choice))
-                        plan[f"{name}{choices.JOINT}{choice}"] = own
-        elif choices.is_tick_box(name, sample.counts) and (
-            known == {"True", "False"} or (known is None and self._has_blanks(name))
-        ):
+                whole = plan[name] if self._is_key(name) else plan.pop(name)
+                for choice in found:
+                    if not find_column(choice.name, plan):
+                        plan[choice.name] = replace(whole, kind=Kind.BOOLEAN, choice=choice)
+        elif self._is_tick_box(name):
             self._note(guesses.TICKS, name)
             for plan in plans:
                 plan[name] = replace(plan[name], kind=Kind.BOOLEAN, is_tick=True)
 
-    def _earlier_choices(self, name: str) -> tuple[str, list[str]] | None:
-        """A few answers may each list one choice, but earlier ones showed what the column is."""
-        return (";|,", []) if choices.known_choices(name, self._known) else None
+    def _choices(self, name: str) -> list[choices.Choice]:
+        if self._known.get(name.casefold()):
+            return []
+        earlier = choices.known_choices(name, self._known)
+        if self._is_key(name) and not earlier:
+            return []
+        return choices.choices_of(name, self._samples.pooled(name).counts, earlier)
 
-    def _has_blanks(self, name: str) -> bool:
-        def rows(part: Part) -> int:
-            return max(map(len, part.sample.values()))
-
-        return self._pooled(name).counts.total() < sum(
-            part.sampled_rows or rows(part) for part in self._parts
-        )
+    def _is_tick_box(self, name: str) -> bool:
+        if self._is_key(name) or not choices.is_tick_box(name, self._samples.pooled(name).counts):
+            return False
+        if known := self._known.get(name.casefold()):
+            return known == {"True", "False"}
+        return self._samples.has_blanks(name)
 
     def _note(self, guess: str, name: str) -> None:
         self._guesses[guess][name] = None
@@ -136,48 +128,23 @@ class Planner:
 
         numbers = dict.fromkeys(map(column, options.numbers), Kind.NUMBER)
         categories = dict.fromkeys(map(column, options.categories), Kind.CATEGORY)
-        if len(options.baskets) < 2:
-            return numbers | categories
-        keys, item, quantity = options.basket_columns(columns)
-        roles = {item: Kind.CATEGORY, **({quantity: Kind.NUMBER} if quantity else {})}
-        roles |= dict.fromkeys(keys, Kind.KEY)
-        types = self._parts[0].types
-        # A list stays one, and a key that has a type of its own needs no tidying.
-        return (
-            numbers
-            | categories
-            | {
-                own: kind
-                for name, kind in roles.items()
-                if not isinstance(types.get(own := column(name)), pl.List)
-                if kind is not Kind.KEY or any(own in part.sample for part in self._parts)
-            }
-        )
+        forced = numbers | categories
+        if options.names_basket_columns:
+            keys, item, quantity = options.basket_columns(columns)
+            roles = {column(item): Kind.CATEGORY}
+            if quantity:
+                roles[column(quantity)] = Kind.NUMBER
+            for key in map(column, keys):
+                # A key that has a type of its own needs no tidying.
+                if any(key in part.sample for part in self._parts):
+                    roles[key] = Kind.KEY
+            for name, kind in roles.items():
+                if not isinstance(self._parts[0].types.get(name), pl.List):  # A list stays one.
+                    forced[name] = kind
+        return forced
 
-    def _sample(self, part: Part) -> dict[str, ColumnSample]:
-        marks = {name: self._marks.of(name, MISSING_NUMBER) for name in part.sample}
-        samples = {name: ColumnSample(cells, marks[name]) for name, cells in part.sample.items()}
-        # A column that is empty in the sample may be filled elsewhere, so look until it is.
-        empty = [name for name, sample in samples.items() if not sample.counts]
-        if part.sampled_whole or not empty:
-            return samples
-        for piece in part.cut(_SEARCH_BYTES):
-            for column in piece.load(dict.fromkeys(empty, pl.String)).frame:
-                cells = as_text(column.alias("")).drop_nulls().unique(maintain_order=True)
-                found = ColumnSample(cells.head(_SEARCHED_CELLS), marks[column.name])
-                if found.counts or found.marked:
-                    samples[column.name] = found
-            if not (empty := [name for name in empty if not samples[name].counts]):
-                break
-        return samples
-
-    def _pooled(self, name: str) -> ColumnSample:
-        """Return a column's sampled text from all the parts."""
-        samples = [samples[name] for samples in self._samples if name in samples]
-        if len(samples) == 1:
-            return samples[0]
-        cells = (chain(sample.counts.elements(), sample.marked) for sample in samples)
-        return ColumnSample(chain.from_iterable(cells), self._marks.of(name, MISSING_NUMBER))
+    def _is_declared_category(self, name: str) -> bool:
+        return any(map(_is_categorical, self._declared(name)))
 
     def _declared(self, name: str) -> list[pl.DataType]:
         return [part.types[name] for part in self._parts if name in part.types]
@@ -201,7 +168,7 @@ class Planner:
 
     def _kind_of_text(self, name: str, elsewhere: set[Kind]) -> Kind:
         """Judge the parts that hold a column as text, given its declared kinds in the others."""
-        sample = self._pooled(name)
+        sample = self._samples.pooled(name)
         declared = pl.String in self._declared(name)
         if not sample.counts:
             # Words such as "none" mean missing only beside numbers.
@@ -234,12 +201,12 @@ class Planner:
             return True
         if kind is not Kind.CATEGORY:
             return False
-        if any(map(_is_categorical, self._declared(name))):
+        if self._is_declared_category(name):
             return True
         if known := self._known.get(name.casefold()):
             return differ_in_case(known)
         # Where case is all that varies, it is the meaning. Unsampled rows may vary in it too.
-        sample = self._pooled(name)
+        sample = self._samples.pooled(name)
         marks = self._marks.of(name, MISSING)
         spellings = [*sample.counts, *(mark for mark in sample.marked if mark.lower() not in marks)]
         if len(set(map(str.lower, spellings))) != 1:
@@ -267,8 +234,6 @@ class Planner:
                 column = self._number(name, column, samples[name], bool(shown))
             elif kind in (Kind.CATEGORY, Kind.KEY):
                 column = replace(column, marks=self._category_marks(name, part, samples.get(name)))
-            if find_column(name, self._options.keys):
-                column = _as_key(column)
             plan[name] = column
         return plan
 
@@ -312,8 +277,9 @@ def sampled_values(name: str, parts: Sequence[Part], plans: Sequence[Plan]) -> l
     for part, plan in zip(parts, plans, strict=True):
         found = [pl.Series(part.sample[name], dtype=pl.String)] if name in part.sample else []
         if part.typed or not any(part.sample.get(name, ())):
-            pieces = part.cut(_SEARCH_BYTES)
-            for piece in [*pieces[:1], *pieces[1:][-1:]]:
+            pieces = part.cut(SEARCH_BYTES)
+            ends = pieces if len(pieces) <= 2 else [pieces[0], pieces[-1]]
+            for piece in ends:
                 found.append(piece.load({name: pl.String}).frame.get_column(name).alias(""))
         samples += [plan[name].convert(cells)[0] for cells in found]
     return samples

@@ -62,7 +62,7 @@ class Shard:
 
     def _origin(self, name: str) -> str:
         choice = self.plan[name].choice
-        return choice[0] if choice else name
+        return choice.column if choice else name
 
     def _convert(self, block: RawRows, name: str) -> tuple[pl.Series, Strays]:
         # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
@@ -137,15 +137,16 @@ class Source:
     @property
     def may_be_ticks(self) -> bool:
         """Whether all columns but one may hold only yes and no, by their kinds and samples."""
-        part, others = self.parts[0], 0
-        for name, column in self._plans[0].items():
-            texts = set(part.sample.get(name, ())) - {"0", "1", "0.0", "1.0", ""}
-            if column.choice or column.is_tick:  # a form's answers, in which a no is a fact too
-                return False
-            others += column.kind is not Kind.BOOLEAN and (
-                column.kind is not Kind.NUMBER or bool(texts)
-            )
-        return others <= 1
+        plan, sample = self._plans[0], self.parts[0].sample
+        if any(column.choice or column.is_tick for column in plan.values()):
+            return False  # A form's answers, in which a no is a fact too.
+
+        def may_be_tick(name: str) -> bool:
+            if plan[name].kind is Kind.NUMBER:
+                return set(sample.get(name, ())) <= {"0", "1", "0.0", "1.0", ""}
+            return plan[name].kind is Kind.BOOLEAN
+
+        return sum(not may_be_tick(name) for name in plan) <= 1
 
     @cached_property
     def clocks(self) -> dict[str, Clock]:

@@ -239,7 +239,9 @@ def _sampled(text: TextRange) -> Part:
         return list(text.cut(length if size is None else max(1, int(size / max(growth, 1.0)))))
 
     size = int(length * growth) + 1 if length else 0
-    return Part(text.file.name, list(text.columns), sample, size, cut, sampled_whole=whole)
+    return Part(
+        text.file.name, names, sample, size, cut, sampled_whole=whole, sampled_rows=len(rows)
+    )
 
 
 def _cell_bytes(cells: Sequence[str]) -> float:

@@ -107,7 +107,7 @@ def _open_in_place(table: Any, partitions: Sequence[Any], notices: list[str]) ->
     for number in ends:
         frame, mixed_here = tasks[number].compute()
         size += frames.frame_bytes(frame) * len(tasks) // len(ends)
-        samples.append(frame.gather_every(1 + frame.height // frames.SAMPLE_ROWS))
+        samples.append(frames.thinned(frame))
         mixed |= mixed_here
     types = {}
     for name, dtype in frames.declared(samples[0]).items():
@@ -122,7 +122,7 @@ def _open_in_place(table: Any, partitions: Sequence[Any], notices: list[str]) ->
     # Unsampled partitions may hold rows even if these do not.
     size = size or len(tasks) - len(ends)
     part = Part(frames.NAME, list(empty), sample, size, lambda _: tasks, types, typed=True)
-    return replace(part, mixed=frozenset(mixed))
+    return replace(part, mixed=frozenset(mixed), sampled_rows=sum(map(len, samples)))
 
 
 @contextmanager
