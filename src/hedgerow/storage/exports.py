@@ -15,6 +15,7 @@ from hedgerow.storage.files import replacing
 TABLE_SUFFIXES = (".csv", ".parquet")
 RULE_SUFFIXES = (".csv", ".json", ".parquet", ".sql", ".xlsx")
 _AT_ONCE = 20_000
+"""Rows that are turned into text at a time: a few megabytes."""
 _FORMULA = r"^[=+\-@\t\r]"
 
 
@@ -43,28 +44,31 @@ def write_frames(frames: Iterable[pl.DataFrame], path: Path) -> None:
         with TemporaryDirectory(prefix=".hedgerow-", dir=path.parent) as folder:
             parts = []
             for number, frame in enumerate(frames):
-                frame.write_ipc(part := Path(folder, f"{number}.arrow"))
+                part = Path(folder, f"{number}.arrow")
+                frame.write_ipc(part)
                 parts.append(pl.scan_ipc(part, glob=False))
-            pl.concat(parts, how="vertical_relaxed").sink_parquet(whole := Path(folder, "all"))
+            whole = Path(folder, "all")
+            pl.concat(parts, how="vertical_relaxed").sink_parquet(whole)
             with whole.open("rb") as written:
                 copyfileobj(written, file)
 
 
 def as_csv(frames: Iterable[pl.DataFrame]) -> Iterator[str]:
-    """A spreadsheet would run text that starts like a formula, so that gets a quote before it."""
+    """Yield the slices of one table as pieces of CSV text."""
     is_first = True
     for frame in frames:
-        safe = pl.DataFrame(
-            [
-                (c.alias("").str.replace(_FORMULA, "'$0") if c.dtype == pl.String else c).alias(
-                    re.sub(_FORMULA, r"'\g<0>", c.name)
-                )
-                for c in frame
-            ]
-        )
+        safe = pl.DataFrame([_without_formulas(column) for column in frame])
         for start in range(0, max(frame.height, 1), _AT_ONCE):
             yield safe.slice(start, _AT_ONCE).write_csv(include_header=is_first)
             is_first = False
+
+
+def _without_formulas(column: pl.Series) -> pl.Series:
+    """A spreadsheet would run text that starts like a formula, so that gets a quote before it."""
+    name = re.sub(_FORMULA, r"'\g<0>", column.name)
+    if column.dtype == pl.String:
+        column = column.alias("").str.replace(_FORMULA, "'$0")
+    return column.alias(name)
 
 
 def _write_json(rules: RuleSet, path: Path) -> None:
@@ -75,5 +79,6 @@ def _write_json(rules: RuleSet, path: Path) -> None:
         file.write(head.encode())
         for start in range(0, len(rules), _AT_ONCE):
             lines = map(encode, rules.take(slice(start, start + _AT_ONCE)).records())
-            file.write(((",\n" if start else "\n") + ",\n".join(lines)).encode())
+            file.write(b",\n" if start else b"\n")
+            file.write(",\n".join(lines).encode())
         file.write(b"\n]}\n")

@@ -37,7 +37,8 @@ def destination(
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Give a file that takes the place of `path` once it is complete and on the disk."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    # Not named after the target, whose name may be as long as a name can be.
+    draft = target.with_name(f".hedgerow-{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -51,7 +52,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             f"Cannot write {path}: {error.strerror or error}. It is left as it was."
         ) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # It is gone, or was never made, as on a read-only disk.
+            draft.unlink()
 
 
 def _copy_access(old: Path, new: Path) -> None:

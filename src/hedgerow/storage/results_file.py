@@ -17,6 +17,9 @@ from hedgerow.model.words import FORMAT, Vocabulary
 from hedgerow.storage.files import PathLike, read_json
 from hedgerow.storage.words_file import parse_points, parse_words
 
+_LEAST_LEVERAGE = 1e-12
+"""A smaller one is rounding error, and nothing can be divided by it."""
+
 
 def read_result(source: PathLike | Mapping[str, Any]) -> RuleSet | Predictor:
     """Read rules or a model, from a file or from what `to_dict` gave."""
@@ -85,10 +88,6 @@ class _Conditions:
 
 def _rules(content: Mapping[str, Any], words: Vocabulary) -> RuleSet:
     rows, read = int(content["rows"]), _Conditions(words)
-    outline = content.get("outline")
-    if outline:
-        own = (outline[name] for name in Outline._fields)
-        outline = Outline._make(np.array(v) if isinstance(v, list) else v for v in own)
     is_tested = content["settings"].get("top") is not None
     return replace(
         _listed(content["rules"], rows, read, is_tested),
@@ -96,48 +95,66 @@ def _rules(content: Mapping[str, Any], words: Vocabulary) -> RuleSet:
         complete=bool(content["complete"]),
         notices=tuple(map(str, content["notices"])),
         settings=dict(content["settings"]),
-        outline=outline,
+        outline=_outline(content["outline"]) if content.get("outline") else None,
         leads=_listed(content["leads"], rows, read, True) if content.get("leads") else None,
         effective_rows=content.get("effective_rows"),
     )
 
 
+def _outline(record: Mapping[str, Any]) -> Outline:
+    values = (record[name] for name in Outline._fields)
+    return Outline._make(np.array(own) if isinstance(own, list) else own for own in values)
+
+
 def _listed(records: list[Any], rows: int, read: _Conditions, is_tested: bool) -> RuleSet:
-    def measure(name: str) -> np.ndarray:
-        return np.array([record[name] for record in records], float)
-
-    def if_given(name: str) -> np.ndarray:
-        return np.array([record.get(name) for record in records], float)
-
     number: dict[Condition, int] = {}
     width = max((len(record["if"]) for record in records), default=1)
     items = np.full((len(records), width + 1), NO_ITEM, np.int32)
     for row, record in zip(items, records, strict=True):
         row[: len(record["if"])] = [number.setdefault(c, len(number)) for c in read.of_rule(record)]
         row[-1] = number.setdefault(read(record["then"]), len(number))
-
-    # The measures give back the four counts. Where they cannot, no cell was missing.
-    both, base_rate = measure("support") * rows, measure("base_rate")
-    with np.errstate(divide="ignore", invalid="ignore"):
-        covered = np.where(
-            both > 0, both / measure("confidence"), np.nan_to_num(if_given("covered"))
-        )
-        known = (both - covered * base_rate) / measure("leverage")
-    known = np.where(abs(measure("leverage")) > 1e-12, known, rows)
-    counts = Counts(both, covered, base_rate * known, known)
-    rules = RuleSet(tuple(number), items[:, :-1], items[:, -1], counts, rows)
+    rules = RuleSet(tuple(number), items[:, :-1], items[:, -1], _counts(records, rows), rows)
     if not (is_tested or (records and "p_value" in records[0])):
         return rules
+    remarks = tuple(
+        Remark(tuple(map(read, record.get("same_rows", ()))), record.get("reason", ""))
+        for record in records
+    )
+    return replace(rules, evidence=_evidence(records, width), remarks=remarks)
 
+
+def _counts(records: list[Any], rows: int) -> Counts:
+    """Work the four counts back from the measures. Where that fails, no cell was missing."""
+    both = _measure(records, "support") * rows
+    base_rate, leverage = _measure(records, "base_rate"), _measure(records, "leverage")
+    stated = np.nan_to_num(_if_given(records, "covered"))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        covered = np.where(both > 0, both / _measure(records, "confidence"), stated)
+        known = (both - covered * base_rate) / leverage
+    known = np.where(abs(leverage) > _LEAST_LEVERAGE, known, rows)
+    return Counts(both, covered, base_rate * known, known)
+
+
+def _evidence(records: list[Any], width: int) -> Evidence:
     without = np.full((len(records), width), np.nan)
     for row, record in zip(without, records, strict=True):
         row[: len(record["if"])] = np.array(record["confidence_without"], float)
-    tested = map(measure, ("p_value", "confidence_low", "confidence_high"))
-    evidence = Evidence(*tested, without, if_given("mean"), if_given("usual_mean"))  # type: ignore[call-arg]
-    remarks = (
-        Remark(tuple(map(read, r.get("same_rows", ()))), r.get("reason", "")) for r in records
+    return Evidence(
+        _measure(records, "p_value"),
+        _measure(records, "confidence_low"),
+        _measure(records, "confidence_high"),
+        without,
+        _if_given(records, "mean"),
+        _if_given(records, "usual_mean"),
     )
-    return replace(rules, evidence=evidence, remarks=tuple(remarks))
+
+
+def _measure(records: list[Any], name: str) -> np.ndarray:
+    return np.array([record[name] for record in records], float)
+
+
+def _if_given(records: list[Any], name: str) -> np.ndarray:
+    return np.array([record.get(name) for record in records], float)
 
 
 def _model(content: Mapping[str, Any], words: Vocabulary) -> Predictor:

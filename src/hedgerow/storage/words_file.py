@@ -1,7 +1,9 @@
 """The words file: JSON that people edit by hand, so every mistake in it gets a message."""
 
 import json
-from math import inf, isfinite
+import re
+from difflib import get_close_matches
+from math import inf
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,8 +16,13 @@ from hedgerow.model.words import FORMAT, Partition, Points, Term, Vocabulary
 from hedgerow.storage.files import read_json, replacing
 
 _COLUMN_KEYS = ("terms", "locked", "ordered", "label", "parameters")
-_RULES_FILE_START = 32
-"""Bytes within which a rules file, which may be huge, shows what it is."""
+_RESULT_START = re.compile(rb'\{\s*"format":\s*\d+,\s*"rows":')
+"""How rules, models and changes start. Their files may be huge, so they are not parsed."""
+_START_BYTES = 64
+_LARGEST = 1e308
+"""Just within what a float can hold."""
+_LEVELS = range(100)
+"""Far more than any method makes."""
 
 
 def write_words(words: Vocabulary, path: Path) -> None:
@@ -40,7 +47,7 @@ def is_words_file(path: Path) -> bool:
     if path.suffix.lower() != ".json" or not path.is_file():
         return False
     with path.open("rb") as file:
-        return b'"rows"' not in file.read(_RULES_FILE_START)
+        return not _RESULT_START.match(file.read(_START_BYTES))
 
 
 def check_replaceable(path: Path, words: Vocabulary | None, remedy: str) -> None:
@@ -115,42 +122,41 @@ def parse_words(content: Any, source: str = "The words") -> Vocabulary:
 
 
 def _partition(column: Any) -> Partition:
-    if (
-        not isinstance(column, dict)
-        or not isinstance(column.get("terms"), list)
-        or not column["terms"]
-    ):
+    listed_terms = column.get("terms") if isinstance(column, dict) else None
+    if not isinstance(listed_terms, list) or not listed_terms:
         raise HedgerowError('it needs a list of "terms", with one or more in it.')
     for key in column:
-        if key not in _COLUMN_KEYS and "Did you mean" in str(
-            error := unknown("key", key, _COLUMN_KEYS)
-        ):
-            raise error
+        # A later release may add keys, so only what looks like a slip is refused.
+        if key not in _COLUMN_KEYS and get_close_matches(str(key).casefold(), _COLUMN_KEYS):
+            raise unknown("key", key, _COLUMN_KEYS)
     locked, parameters = column.get("locked", False), column.get("parameters", {})
     if not isinstance(locked, bool) or not isinstance(parameters, dict):
         raise HedgerowError('"locked" must be true or false, and "parameters" an object.')
-    terms = tuple(map(_term, column["terms"]))
-    if len({term.points is None for term in terms}) > 1:
+    if not isinstance(ordered := column.get("ordered", False), bool):
+        raise HedgerowError('"ordered" must be true or false.')
+    terms = tuple(map(_term, listed_terms))
+    _check_together(terms)
+    return Partition(terms, locked, parameters, ordered, str(column.get("label", "")))
+
+
+def _check_together(terms: tuple[Term, ...]) -> None:
+    values = [category_key(term.value, True) for term in terms if term.value is not None]
+    if 0 < len(values) < len(terms):
         raise HedgerowError('its terms must all have "points", or all have a "value".')
     if len({term.name for term in terms}) < len(terms):
         raise HedgerowError("two of its terms have the same name. Rename one.")
-    if terms[0].points is None and len(
-        {category_key(t.value, True) for t in terms if t.value is not None}
-    ) < len(terms):
+    if len(set(values)) < len(values):
         raise HedgerowError("two of its terms have the same value. Remove one.")
-    if not isinstance(ordered := column.get("ordered", False), bool):
-        raise HedgerowError('"ordered" must be true or false.')
     scale = [at for at, term in enumerate(terms) if not term.code]
     if not scale or scale[-1] - scale[0] >= len(scale):
         raise HedgerowError('it needs terms that are no "code", and no "code" between them.')
-    return Partition(terms, locked, parameters, ordered, str(column.get("label", "")))
 
 
 def _term(term: Any) -> Term:
     if not isinstance(term, dict) or not isinstance(name := term.get("name"), str) or not name:
         raise HedgerowError('every term needs a "name", as text.')
     level, share, value = term.get("level"), term.get("share"), term.get("value")
-    if level is not None and (type(level) is not int or not 0 <= level < 100):
+    if level is not None and (type(level) is not int or level not in _LEVELS):
         raise HedgerowError(f'the "level" of {name!r} must be a small whole number from 0.')
     if not isinstance(code := term.get("code", False), bool):
         raise HedgerowError(f'the "code" of {name!r} must be true or false.')
@@ -165,20 +171,25 @@ def _term(term: Any) -> Term:
 
 def parse_points(name: str, points: Any) -> Points:
     if isinstance(points, list | tuple) and len(points) == 4:
-        sides = [
-            (end, end) if pair == [None, None] else pair if all(map(_is_number, pair)) else None
-            for pair, end in ((list(points[:2]), -inf), (list(points[2:]), inf))
-        ]
-        if sides[0] and sides[1]:
-            a, b, c, d = (float(point) for point in (*sides[0], *sides[1]))
-            if a <= b <= c <= d:
-                return a, b, c, d
+        rise, fall = _side(points[0], points[1], -inf), _side(points[2], points[3], inf)
+        if rise and fall and rise[0] <= rise[1] <= fall[0] <= fall[1]:
+            return *rise, *fall
     raise HedgerowError(
         f"the points of {name!r} are {points!r}. They must be four numbers that never fall, with "
         "null, null in place of the first or last two for an open shoulder."
     )
 
 
+def _side(start: Any, end: Any, shoulder: float) -> tuple[float, float] | None:
+    """Return one side of a trapezoid, or None if it is malformed."""
+    if start is None and end is None:
+        return shoulder, shoulder
+    if _is_number(start) and _is_number(end):
+        return float(start), float(end)
+    return None
+
+
 def _is_number(value: Any) -> bool:
-    real = isinstance(value, Real) and not isinstance(value, bool)
-    return real and abs(value) < 1e308 and isfinite(value)
+    """Whether a float can hold a value, which is no truth, infinity or NaN."""
+    is_real = isinstance(value, Real) and not isinstance(value, bool)
+    return is_real and abs(value) < _LARGEST
