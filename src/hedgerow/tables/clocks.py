@@ -98,7 +98,8 @@ def _judged(text: pl.Series, time_pattern: str) -> tuple[Clock | None, int]:
     """Return the clock under one pattern for times, and how many cells it can read."""
     dates, times = _split(text.alias(""), time_pattern)
     patterns, doubtful = _date_patterns(dates.unique())
-    days, hours = _by_distinct(partial(_days, patterns), dates), _by_distinct(_hours, times)["hour"]
+    days = _by_distinct(partial(_days, patterns), dates)
+    hours = _by_distinct(_hours, times)["hour"]
     dated = days["month"].is_not_null()
     parts = []
     if (hours > 0).any() and hours.count() >= _READABLE_SHARE * times.count():
@@ -116,9 +117,8 @@ def _judged(text: pl.Series, time_pattern: str) -> tuple[Clock | None, int]:
         return None, read
     few_bare = (dated & times.is_null()).sum() <= _BARE_SHARE * len(text)
     midnight_written = times.str.contains(r"^[ t]?(?:00?[:.]00|12:00(?::00)? ?am)").any()
-    return Clock(
-        tuple(parts), doubt, patterns, time_pattern, few_bare and not midnight_written
-    ), read
+    bare_is_midnight = few_bare and not midnight_written
+    return Clock(tuple(parts), doubt, patterns, time_pattern, bare_is_midnight), read
 
 
 def _date_patterns(dates: pl.Series) -> tuple[tuple[str, ...], str | None]:

@@ -14,7 +14,6 @@ from typing import IO, Any
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables.parts import cause
-from hedgerow.tables.spelling import write_cell
 
 CHUNK_BYTES = 1 << 20
 
@@ -114,10 +113,6 @@ class Scratch:
         ):
             csv.writer(stream).writerows(rows)
         return File.at(path, name)
-
-    def keep_values(self, rows: Iterable[Iterable[object]], name: str, decimal: str | None) -> File:
-        """Write rows of typed values, one to a line so that they keep their numbers."""
-        return self.keep_rows(([write_cell(cell, decimal) for cell in row] for row in rows), name)
 
     def close(self) -> None:
         if self._folder is not None:

@@ -11,6 +11,9 @@ from hedgerow.errors import HedgerowError
 from hedgerow.model import phrases
 from hedgerow.tables.limits import MAX_COLUMNS
 
+BATCH_CELLS = 200_000
+"""How many cells a reader holds as Python objects at a time: some 10 MB."""
+
 # The columns to load, each with the type that its text will probably parse as.
 Wanted = Mapping[str, type[pl.DataType]]
 

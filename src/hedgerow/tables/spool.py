@@ -12,8 +12,6 @@ from hedgerow.tables.files import File, Scratch
 from hedgerow.tables.parts import Part, check_width, name_columns, no_rows
 from hedgerow.tables.values import as_frame, written
 
-BATCH_CELLS = 200_000
-"""How many cells to hold as Python objects at a time: some 10 MB."""
 HELD_BYTES = 32 << 20
 """How much of a table stays in memory by default, which leaves room under any memory limit."""
 

@@ -10,6 +10,7 @@ from hedgerow.tables.cells import ColumnPlan, Findings
 from hedgerow.tables.parts import listed
 from hedgerow.tables.spelling import INFINITE, TRUTHS
 
+# Enough places to find the fault by, and few enough notices of one kind to be read.
 EXAMPLES = 3
 _MOST_NOTICES = 10
 # Shards are compared by their categories. A column with more is too varied to give words.
@@ -103,17 +104,21 @@ def describe_strays(strays: Iterable[Stray], columns: Sequence[str]) -> list[str
 
 def _describe(group: list[Stray]) -> str:
     count = sum(stray.count for stray in group)
-    examples = [example for stray in group for example in stray.examples][:EXAMPLES]
-    if count > len(examples):
-        examples.append("...")
+    examples = [example for stray in group for example in stray.examples]
     first = group[0]
     noun, notice = first.oddity.value
     return notice.format(
         count=counted(count, noun),
         column=first.column,
         table=first.table,
-        examples=", ".join(examples),
+        examples=some_of(examples, count),
     )
+
+
+def some_of(examples: Sequence[str], count: int) -> str:
+    """List the first few examples of `count` cases."""
+    shown = list(examples[:EXAMPLES])
+    return ", ".join([*shown, "..."] if count > len(shown) else shown)
 
 
 def describe_marks(tidyings: Sequence[Tidying], columns: Sequence[str]) -> list[str]:

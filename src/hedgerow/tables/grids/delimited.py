@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate, islice, zip_longest
+from itertools import accumulate, islice
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.phrases import counted
@@ -14,6 +14,7 @@ from hedgerow.tables.grids import subheads
 from hedgerow.tables.grids.layout import Body, Row
 from hedgerow.tables.grids.ranges import ShortRows, TextRange
 from hedgerow.tables.grids.subtotals import may_have_subtotals, without_subtotals
+from hedgerow.tables.grids.windows import part_of
 from hedgerow.tables.options import BLANKS, ReadOptions
 from hedgerow.tables.parts import Part, name_columns, no_rows, quoted
 from hedgerow.tables.text import line_too_long, lines_of
@@ -22,10 +23,12 @@ from hedgerow.tables.text import line_too_long, lines_of
 _HEAD_LINES = 120
 # Enough of the file's end to compare a last row with those above it.
 _TAIL_BYTES, _TAIL_LINES = 1 << 16, 200
+# A wide table or a long footer needs more: this much for each column and each line of footer.
+_TAIL_BYTES_EACH = 256
 # More lines of notes than this are more likely a part of the table.
 _MOST_FOOTER_LINES = 20
-# The sample: many short windows, since a sorted file differs from place to place.
-_WINDOWS, _WINDOW_BYTES, _WINDOW_LINES = 32, 1 << 11, 4
+# A single column is split at a character that no cell holds.
+_NO_SEPARATOR = "\x1f"
 
 
 def open_delimited(file: File, options: ReadOptions, scratch: Scratch, notices: list[str]) -> Part:
@@ -39,8 +42,8 @@ def open_delimited(file: File, options: ReadOptions, scratch: Scratch, notices: 
         copy = scratch.keep_rows(rows, file.name)
         # With only blanks between cells, nothing shows which cell a short row lacks.
         return open_grid(copy, options, scratch, notices, short_rows="refuse")
-    # A single column is split at a character that no cell holds.
-    part = open_grid(file, options, scratch, notices, separator or "\x1f")
+    part = open_grid(file, options, scratch, notices, separator or _NO_SEPARATOR)
+    # Other separators are often chosen because the comma is the decimal mark.
     return part if separator in (",", None) else replace(part, decimal=None)
 
 
@@ -93,7 +96,7 @@ def open_grid(
             "numbers are like those of other rows. Use `footer=1` to leave it out."
         )
     unnamed = frozenset(name for name, label in zip(columns, labels, strict=True) if not label)
-    return replace(_sampled(text), unnamed=unnamed)
+    return replace(part_of(text), unnamed=unnamed)
 
 
 def _head(file: File, options: ReadOptions) -> tuple[list[str], list[int]]:
@@ -166,29 +169,20 @@ def _find_end(
     file: File, start: int, separator: str, body: Body, options: ReadOptions, notices: list[str]
 ) -> tuple[int, list[Row], list[Row]]:
     """Return the offset at which the data ends, its last rows, and the totals and notes below."""
-    length = max(_TAIL_BYTES, 256 * (body.width + (options.footer or 0)))
+    length = max(_TAIL_BYTES, _TAIL_BYTES_EACH * (body.width + (options.footer or 0)))
     offset = max(start, file.size - length)
-    raw = file.read(offset, length).rstrip(b"\x1a\r\n").split(b"\n")
-    ends = list(accumulate((len(line) + 1 for line in raw), initial=offset))
-    filler = b" \t\r" + separator.encode()
-    first_whole = 0 if offset == start else 1
-    filled = (n for n in reversed(range(first_whole, len(raw))) if raw[n].strip(filler))
-    rows = []
-    for number in sorted(islice(filled, _TAIL_LINES + (options.footer or 0))):
-        line = raw[number].decode(errors="replace")
-        cells = [cell.strip() for cell in dialect.split_cells(line, separator)]
-        if any(cells) or line.count('"') % 2:
-            rows.append(Row(number, cells))
+    lines = file.read(offset, length).rstrip(b"\x1a\r\n").split(b"\n")
+    line_starts = list(accumulate((len(line) + 1 for line in lines), initial=offset))
+    is_whole = offset == start
+    wanted = _TAIL_LINES + (options.footer or 0)
+    rows = _last_rows(lines, separator, wanted, first=0 if is_whole else 1)
     if not rows:
-        return (start if offset == start else file.size), [], []
+        return (start if is_whole else file.size), [], []
 
-    kept = len(rows) - (options.footer or 0)
-    if options.footer is None:
-        while kept > max(1, len(rows) - _MOST_FOOTER_LINES):
-            ends_quoted_cell = raw[rows[kept - 1].line].count(b'"') % 2
-            if ends_quoted_cell or not body.is_footer(rows[kept - 1], rows[: kept - 1]):
-                break
-            kept -= 1
+    if options.footer is not None:
+        kept = len(rows) - options.footer
+    else:
+        kept = _rows_above_footer(rows, lines, body)
         if kept < len(rows):
             notices.append(
                 f"Left out the last {counted(len(rows) - kept, 'row')} of {file.name} as totals or "
@@ -197,56 +191,34 @@ def _find_end(
     if kept <= 0:
         return start, [], rows
     last = rows[kept - 1].line
-    return ends[last] + len(raw[last].rstrip(b"\r")), rows[:kept], rows[kept:]
+    return line_starts[last] + len(lines[last].rstrip(b"\r")), rows[:kept], rows[kept:]
+
+
+def _last_rows(lines: list[bytes], separator: str, wanted: int, first: int) -> list[Row]:
+    """Split the last filled lines from `first` on. A row's `line` is its place in `lines`."""
+    filler = b" \t\r" + separator.encode()
+    filled = (n for n in reversed(range(first, len(lines))) if lines[n].strip(filler))
+    rows = []
+    for number in sorted(islice(filled, wanted)):
+        line = lines[number].decode(errors="replace")
+        cells = [cell.strip() for cell in dialect.split_cells(line, separator)]
+        if any(cells) or line.count('"') % 2:
+            rows.append(Row(number, cells))
+    return rows
+
+
+def _rows_above_footer(rows: list[Row], lines: list[bytes], body: Body) -> int:
+    kept = len(rows)
+    while kept > max(1, len(rows) - _MOST_FOOTER_LINES):
+        last = rows[kept - 1]
+        ends_quoted_cell = lines[last.line].count(b'"') % 2
+        if ends_quoted_cell or not body.is_footer(last, rows[: kept - 1]):
+            break
+        kept -= 1
+    return kept
 
 
 def _ends_with_doubtful_total(text: TextRange, body: Body, last_rows: list[Row]) -> bool:
     if len(last_rows) < 2 or not body.has_label_of_total(last_rows[-1], last_rows[:-1]):
         return False
     return text.file.read(text.end - 1, 1) != b"\n"  # A subtotal has become a blank line.
-
-
-def _sampled(text: TextRange) -> Part:
-    """Sample evenly spaced windows, the very first and last rows among them."""
-    length, width = text.end - text.start, len(text.columns)
-    line_bytes = max(map(len, text.file.read(text.start, 64 * width).split(b"\n")))
-    window = max(_WINDOW_BYTES, _WINDOW_LINES * line_bytes)
-    whole = length <= _WINDOWS * window
-    windows, window = (1, length) if whole else (_WINDOWS, window)
-    rows: list[list[str]] = []
-    sampled_bytes = 0
-    for number in range(windows):
-        offset = text.start + (length - window) * number // max(windows - 1, 1)
-        lines = dialect.split_lines(text.file.read(offset, window).decode(errors="replace"))
-        if number > 0:  # A window cuts through a line at each end, except at the data's own ends.
-            lines = lines[1:]
-        if number < windows - 1:
-            lines = lines[:-1]
-        sampled_bytes += sum(map(len, lines))
-        for _, cells in dialect.records(lines, text.separator):
-            # A window may open inside a quoted cell, which shows as rows of the wrong width.
-            if number == 0 or len(cells) >= width:
-                rows.append(cells)
-    names = list(text.columns)
-    rows = [row for row in rows if row[:width] != names]
-    columns = islice(zip_longest(names, *rows, fillvalue=""), width)
-    sample = {name: cells for name, *cells in columns}
-    row_bytes = sum(map(_cell_bytes, sample.values()))
-    growth = row_bytes * len(rows) / sampled_bytes if rows else 1.0
-
-    def cut(size: int | None) -> list[TextRange]:
-        # The text is in memory too while it is parsed, so it must not dwarf its frame.
-        return list(text.cut(length if size is None else max(1, int(size / max(growth, 1.0)))))
-
-    size = int(length * growth) + 1 if length else 0
-    return Part(
-        text.file.name, names, sample, size, cut, sampled_whole=whole, sampled_rows=len(rows)
-    )
-
-
-def _cell_bytes(cells: Sequence[str]) -> float:
-    """Estimate a cell's size in polars: 8 for a number, 16 for text and its length past 12."""
-    some = [cell for cell in cells[:: 1 + len(cells) // 8] if cell]
-    if all(re.fullmatch(r"[-+\d.,eE ]+", cell) for cell in some):
-        return 8
-    return 16 + sum(len(cell) for cell in some if len(cell) > 12) / len(some)

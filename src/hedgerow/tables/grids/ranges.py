@@ -14,19 +14,19 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
+from hedgerow.tables.arrow import POLARS_ERRORS
 from hedgerow.tables.dialect import records, split_lines
 from hedgerow.tables.files import File
-from hedgerow.tables.parts import RawRows, Wanted
+from hedgerow.tables.parts import BATCH_CELLS, RawRows, Wanted
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray
 from hedgerow.tables.text import count_in, decode, line_too_long
 
 ShortRows = Literal["report", "refuse"]
 
-# About 10 MB of Python strings.
-_BATCH_CELLS = 200_000
 # A range that starts within so many lines is all but the whole file.
 _SKIPPED_LINES = 10
 _FILE_ENDS = (b"", b"\n", b"\r\n")
+# How zlib data starts. polars would unpack text that starts like that.
 _ZLIB = (b"x^", b"x\x01", b"x\xda")
 
 
@@ -124,7 +124,7 @@ class TextRange:
         # A name never starts with a blank, so these cannot clash.
         spare = {f" {extra}": pl.String for extra in range(len(self.columns), self.fields)}
         for schema in ({**as_text, **wanted}, as_text):
-            with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            with suppress(*POLARS_ERRORS):
                 frame = pl.read_csv(
                     self.file.path if mapped else data(),
                     skip_lines=self.first_line - 1 if mapped else 0,
@@ -165,7 +165,7 @@ class TextRange:
         rows = self._even_rows(data, short_lines)
         schema = dict.fromkeys(self.columns, pl.String)
         # In batches, because a cell takes far more room in Python than in polars.
-        batches = iter(lambda: list(islice(rows, 1 + _BATCH_CELLS // len(schema))), [])
+        batches = iter(lambda: list(islice(rows, 1 + BATCH_CELLS // len(schema))), [])
         frames = [pl.DataFrame(batch, schema, orient="row") for batch in batches]
         return pl.concat([pl.DataFrame(schema=schema), *frames]), short_lines
 

@@ -19,7 +19,7 @@ from hedgerow.tables.kinds import ColumnSample
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.spelling import MISSING_NUMBER, TOTAL_WORD, amount_in
-from hedgerow.tables.strays import EXAMPLES
+from hedgerow.tables.strays import EXAMPLES, some_of
 
 # Rows are judged in pieces of this size, whatever the shards are. It holds a long group of rows.
 _PIECE_BYTES = 4 << 20
@@ -80,11 +80,9 @@ def without_subtotals(
     if not totals:
         return text
     examples = [f"{text.unit} {lines.start}" for lines in totals[:EXAMPLES]]
-    if len(totals) > EXAMPLES:
-        examples.append("...")
     notices.append(
         f"Left out {counted(len(totals), 'row')} of {text.file.name} as totals of other rows "
-        f"({', '.join(examples)}). Use `footer=0` to keep all."
+        f"({some_of(examples, len(totals))}). Use `footer=0` to keep all."
     )
     above = b"\n" * (text.first_line - 1)
     rows = _blanked(text, set(chain.from_iterable(totals)))

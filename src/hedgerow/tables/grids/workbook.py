@@ -45,7 +45,9 @@ def open_workbook(file: File, options: ReadOptions, scratch: Scratch, notices: l
                 "password or, if it is a zip archive, unpack it."
             ) from None
     _unmerge(grid, merges)
-    copy = scratch.keep_values(grid, file.name, options.decimal)
+    # One row to a line, so that messages can give a row's number.
+    rows = ([write_cell(cell, options.decimal) for cell in row] for row in grid)
+    copy = scratch.keep_rows(rows, file.name)
     return open_grid(copy, options, scratch, notices, unit="row")
 
 
@@ -57,7 +59,9 @@ def _choose_sheet(
     titles = book.sheet_names
     if choice is not None:
         numbered = {str(number): title for number, title in enumerate(titles, 1)}
-        title = str(choice) if choice in titles else numbered.get(str(choice), str(choice))
+        title = str(choice)
+        if choice not in titles:  # The text "2" may be a sheet's name, but the number 2 is a place.
+            title = numbered.get(title, title)
         if title not in titles:
             raise unknown("sheet", choice, titles)
         return load(title)

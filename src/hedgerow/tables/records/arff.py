@@ -12,8 +12,8 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables.files import File, Scratch
-from hedgerow.tables.parts import Part, name_columns, quoted
-from hedgerow.tables.spool import BATCH_CELLS, declare_text, spool
+from hedgerow.tables.parts import BATCH_CELLS, Part, name_columns, quoted
+from hedgerow.tables.spool import declare_text, spool
 from hedgerow.tables.text import lines_of
 
 Lines = Generator[tuple[int, str], None, None]

@@ -12,10 +12,10 @@ import polars as pl
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
 from hedgerow.tables.files import File, Scratch
-from hedgerow.tables.parts import Part, check_width, encodable
+from hedgerow.tables.parts import BATCH_CELLS, Part, check_width, encodable
 from hedgerow.tables.records.json_runs import Columns, RunParser
 from hedgerow.tables.spelling import REMARKS
-from hedgerow.tables.spool import BATCH_CELLS, spool
+from hedgerow.tables.spool import spool
 from hedgerow.tables.text import count_in, decode, line_too_long
 from hedgerow.tables.values import from_values
 

@@ -114,7 +114,7 @@ def _unchanged_columns(frame: pl.DataFrame, run: bytes) -> Columns | None:
 
 def _was_not_all_text(cells: pl.Series, key: str, run: bytes) -> bool:
     """polars writes a number or an object among texts as text, and a lone surrogate as NUL."""
-    suspects = cells.filter(cells.str.contains(r"^(?:[-+.e\d]+$|true$|false$|[{\[])|\x00"))
+    suspects = cells.filter(cells.str.contains(r"^(?:[-+.e\d]+$|true$|false$|\{)|\x00"))
     if suspects.is_empty():
         return False
     if suspects.str.contains("\0", literal=True).any() or not re.fullmatch(r"[\w .-]*", key, re.A):
