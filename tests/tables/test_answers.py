@@ -13,9 +13,18 @@ LISTS = [";".join(ways) for size in (1, 2, 3) for ways in combinations(WAYS, siz
 
 
 def test_a_choice_that_always_stands_alone_has_its_column(read):
-    frame, _ = read({"how": [*LISTS, *["None of these"] * 30, "My own horse"]})
+    frame, notices = read({"how": [*LISTS, *["None of these"] * 30, "My own horse"]})
     assert frame.columns == [f"how - {way}" for way in sorted([*WAYS, "None of these"])]
     assert frame["how - None of these"].sum() == 30
+    assert "rare choice from 1 answer in column 'how'" in notices
+    assert "'My own horse' on row 171" in notices
+
+
+def test_a_choice_matches_however_its_accents_and_blanks_are_encoded(read):
+    lists = [own.replace("Bicycle", "V\xe9lo cargo") for own in LISTS]
+    frame, notices = read({"how": [*lists, "bus; Ve\u0301lo\xa0cargo", None]})
+    assert frame.tail(2).rows() == [(True, False, False, True), (None,) * 4]
+    assert "rare choice" not in notices
 
 
 @pytest.mark.parametrize("form", ["frame", "csv", "parquet", "json", "spilt json", "dask"])
@@ -51,3 +60,8 @@ def test_a_list_is_handed_on_beside_the_choices_that_rules_use():
     rules = hedgerow.mine(table, target="fit")
     assert "how - Bicycle" in str(rules)
     assert rules.apply(table, keep="how")["how"].to_list() == LISTS
+
+
+def test_a_single_new_answer_matches_a_choice_with_a_sharp_s():
+    words = hedgerow.learn({"how": [own.replace("Bus", "Straßenbahn") for own in LISTS]})
+    assert words.degrees({"how": ["Straßenbahn"]})["how - Straßenbahn is true"].item() == 1

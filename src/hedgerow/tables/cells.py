@@ -40,6 +40,8 @@ class Findings:
     """A mask of the cells that fit neither the column's kind nor a mark."""
     bounds: pl.Series | None = None
     """A mask of the cells such as 65+."""
+    other_choices: pl.Series | None = None
+    """A mask of the answers that list something which has no column."""
     missing: set[str | float] = field(default_factory=set)
     """The marks, as written, and the numbers that were read as missing."""
     spellings: pl.Series | None = None
@@ -73,7 +75,7 @@ class ColumnPlan:
         if self.kind is Kind.UNTIDIED:
             values = cells
         elif self.choice:
-            values = self.choice.is_listed(self._verbatim(as_text(cells), found))
+            values = self._listed(self.choice, as_text(cells), found)
         elif self.is_tick:
             values = self._verbatim(as_text(cells), found).is_not_null()
         elif self.kind is Kind.NUMBER:
@@ -157,6 +159,12 @@ class ColumnPlan:
         if unit in ("", self.unit):
             return True
         return not self.unit and bool(CURRENCY.fullmatch(unit))
+
+    def _listed(self, choice: Choice, text: pl.Series, found: Findings) -> pl.Series:
+        answers = self.tidied(text, found)
+        if choice.offered:
+            found.other_choices = choice.lists_others(answers)
+        return choice.is_listed(answers)
 
     def _booleans(self, cells: pl.Series, found: Findings) -> pl.Series:
         if cells.dtype == pl.Boolean:

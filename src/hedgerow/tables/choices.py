@@ -1,6 +1,7 @@
 """Columns of a form's answers: boxes that are ticked or blank, and lists of ticked choices."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -31,6 +32,8 @@ class Choice:
     column: str
     separators: str
     text: str
+    offered: tuple[str, ...] = ()
+    """All of the question's choices. Only the first has them, so that others are reported once."""
 
     @property
     def name(self) -> str:
@@ -40,6 +43,13 @@ class Choice:
         """Say whether each answer lists this choice. No answer at all stays missing."""
         edge, text = f"[{self.separators}]", pl.escape_regex(self.text)
         return cells.str.contains(rf"(?i)(^|{edge})\s*{text}\s*($|{edge})")
+
+    def lists_others(self, cells: pl.Series) -> pl.Series:
+        """Say whether each answer lists something that is not offered, and so has no column."""
+        offered = "|".join(map(pl.escape_regex, self.offered))
+        item = rf"\s*(?:{offered})?\s*"
+        is_usual = cells.str.contains(rf"(?i)^{item}(?:[{self.separators}]{item})*$")
+        return ~is_usual.fill_null(True)
 
 
 def is_tick_box(name: str, answers: Counter[str]) -> bool:
@@ -61,10 +71,19 @@ def choices_of(name: str, answers: Counter[str], earlier: Sequence[str]) -> list
     """Return the choices in cells such as "Bus;Bicycle", and then those known from earlier rows."""
     for separator in _SEPARATORS:
         if _are_lists(answers, separator):
-            texts = [*_repeated_choices(answers, separator), *earlier]
-            return [Choice(name, separator, text) for text in texts]
+            return _question(name, separator, [*_repeated_choices(answers, separator), *earlier])
     # A few answers may each list one choice, but earlier ones showed what the column is.
-    return [Choice(name, _SEPARATORS, text) for text in earlier]
+    if not earlier:
+        return []
+    # Known names are case-folded, and "strasse" would not match "Straße".
+    written = (own for answer in answers for mark in _SEPARATORS for own in _split(answer, mark))
+    spellings = {own.casefold(): own for own in written}
+    return _question(name, _SEPARATORS, [spellings.get(own, own) for own in earlier])
+
+
+def _question(name: str, separators: str, texts: Sequence[str]) -> list[Choice]:
+    first = Choice(name, separators, texts[0], offered=tuple(texts))
+    return [first, *(Choice(name, separators, text) for text in texts[1:])]
 
 
 def _are_lists(answers: Counter[str], separator: str) -> bool:
@@ -97,4 +116,6 @@ def _repeated_choices(answers: Counter[str], separator: str) -> list[str]:
 
 
 def _split(answer: str, separator: str) -> list[str]:
+    """Return an answer's choices, tidied as categories are."""
+    answer = unicodedata.normalize("NFC", answer).replace("\xa0", " ")
     return [choice.strip() for choice in answer.split(separator) if choice.strip()]

@@ -75,7 +75,12 @@ class Shard:
         strays: list[Stray | Tidying] = []
         if plan.codes or found.missing or found.spellings is not None:
             strays.append(Tidying.of(name, plan, found))
-        for oddity, mask in ((Oddity.STRAY_CELL, found.strays), (Oddity.BOUND, found.bounds)):
+        masks = {
+            Oddity.STRAY_CELL: found.strays,
+            Oddity.BOUND: found.bounds,
+            Oddity.OTHER_CHOICE: found.other_choices,
+        }
+        for oddity, mask in masks.items():
             if mask is not None and mask.any():
                 rows = mask.arg_true()
                 first = rows.head(EXAMPLES)
@@ -83,7 +88,7 @@ class Shard:
                     f"{quoted(text.strip())} on {block.place(row)}"
                     for row, text in zip(first, as_text(cells.gather(first)), strict=True)
                 )
-                strays.append(Stray(oddity, self.table, name, len(rows), examples))
+                strays.append(Stray(oddity, self.table, self._origin(name), len(rows), examples))
         return values.alias(name), tuple(strays)
 
     def _ambiguous(self, block: RawRows, name: str, cells: pl.Series, text: str) -> HedgerowError:

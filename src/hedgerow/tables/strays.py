@@ -42,6 +42,11 @@ class Oddity(Enum):
         "Took the bound as the value for {count} in column {column!r} of {table} ({examples}). "
         "Use `missing` to leave them out, or `categories` to keep the column as text.",
     )
+    OTHER_CHOICE = (
+        "answer",
+        "Left out a rare choice from {count} in column {column!r} of {table} ({examples}). "
+        "Use `categories` to keep the column as text.",
+    )
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ def describe_strays(strays: Iterable[Stray], columns: Sequence[str]) -> list[str
     notices: list[str] = []
     for oddity in Oddity:
         alike = [group for key, group in groups.items() if key[0] is oddity]
-        alike.sort(key=lambda group: order[group[0].column])
+        alike.sort(key=lambda group: order.get(group[0].column, len(order)))
         notices += map(_describe, alike[:_MOST_NOTICES])
         if more := len(alike[_MOST_NOTICES:]):
             place = "more file" if alike[0][0].column is None else "more column"
