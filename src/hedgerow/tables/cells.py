@@ -7,7 +7,7 @@ from enum import Enum, auto
 import polars as pl
 
 from hedgerow.model.cells import as_text
-from hedgerow.tables.choices import has_choice
+from hedgerow.tables.choices import Choice
 from hedgerow.tables.epochs import Epoch
 from hedgerow.tables.marks import Code
 from hedgerow.tables.spelling import CURRENCY, TRUTHS, bound_fits, parse_amount, parse_bound
@@ -40,6 +40,8 @@ class Findings:
     """A mask of the cells that fit neither the column's kind nor a mark."""
     bounds: pl.Series | None = None
     """A mask of the cells such as 65+."""
+    other_choices: pl.Series | None = None
+    """A mask of the answers that list something which has no column."""
     missing: set[str | float] = field(default_factory=set)
     """The marks, as written, and the numbers that were read as missing."""
     spellings: pl.Series | None = None
@@ -63,8 +65,8 @@ class ColumnPlan:
     """A type to try straight from the file, because the sampled cells are all plain."""
     epoch: Epoch | None = None
     """How to turn the numbers into dates, if they stand for dates."""
-    choice: tuple[str, str, str] | None = None
-    """If this column is one choice of a list: the list's column, its separators and the choice."""
+    choice: Choice | None = None
+    """What this column says yes to, if it is made from a column of lists."""
     is_tick: bool = False
     """Whether any text means yes, and a blank no."""
 
@@ -73,7 +75,7 @@ class ColumnPlan:
         if self.kind is Kind.UNTIDIED:
             values = cells
         elif self.choice:
-            values = has_choice(self._verbatim(as_text(cells), found), *self.choice[1:])
+            values = self._listed(self.choice, as_text(cells), found)
         elif self.is_tick:
             values = self._verbatim(as_text(cells), found).is_not_null()
         elif self.kind is Kind.NUMBER:
@@ -157,6 +159,12 @@ class ColumnPlan:
         if unit in ("", self.unit):
             return True
         return not self.unit and bool(CURRENCY.fullmatch(unit))
+
+    def _listed(self, choice: Choice, text: pl.Series, found: Findings) -> pl.Series:
+        answers = self.tidied(text, found)
+        if choice.offered:
+            found.other_choices = choice.lists_others(answers)
+        return choice.is_listed(answers)
 
     def _booleans(self, cells: pl.Series, found: Findings) -> pl.Series:
         if cells.dtype == pl.Boolean:

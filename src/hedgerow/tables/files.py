@@ -14,7 +14,6 @@ from typing import IO, Any
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables.parts import cause
-from hedgerow.tables.spelling import write_cell
 
 CHUNK_BYTES = 1 << 20
 
@@ -81,7 +80,9 @@ def chunks(stream: IO[Any]) -> Iterator[Any]:
 class Scratch:
     """A temporary folder, made on first use and removed on closing, or at the latest on exit."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: float = 0) -> None:
+        self.room = room
+        """How many more bytes of rows may stay in memory, and so need no copy."""
         self._folder: Path | None = None
         self._numbers = count()
 
@@ -112,10 +113,6 @@ class Scratch:
         ):
             csv.writer(stream).writerows(rows)
         return File.at(path, name)
-
-    def keep_values(self, rows: Iterable[Iterable[object]], name: str, decimal: str | None) -> File:
-        """Write rows of typed values, one to a line so that they keep their numbers."""
-        return self.keep_rows(([write_cell(cell, decimal) for cell in row] for row in rows), name)
 
     def close(self) -> None:
         if self._folder is not None:

@@ -11,6 +11,9 @@ from hedgerow.errors import HedgerowError
 from hedgerow.model import phrases
 from hedgerow.tables.limits import MAX_COLUMNS
 
+BATCH_CELLS = 200_000
+"""How many cells a reader holds as Python objects at a time: some 10 MB."""
+
 # The columns to load, each with the type that its text will probably parse as.
 Wanted = Mapping[str, type[pl.DataType]]
 
@@ -57,7 +60,7 @@ class Part:
     mixed: frozenset[str] = frozenset()
     """Columns of a typed part whose text may stand for numbers all the same, as in 1, 2, "?"."""
     sampled_rows: int = 0
-    """How many rows the sample is from, if it leaves out their missing cells."""
+    """How many rows the sample is from. It may leave out their missing cells."""
 
 
 def name_columns(labels: Iterable[object], table: str, notices: list[str]) -> list[str]:

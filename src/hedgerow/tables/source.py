@@ -16,11 +16,11 @@ from hedgerow.tables import strays as notes
 from hedgerow.tables.cells import AmbiguousNumber, ColumnPlan, Kind
 from hedgerow.tables.clocks import Clock, clock_of
 from hedgerow.tables.files import Scratch
+from hedgerow.tables.grids.ranges import TextRows
 from hedgerow.tables.marks import Marks
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.parts import Part, Piece, RawRows, cause, no_rows, quoted
 from hedgerow.tables.plan import Known, Plan, Planner, check_same_columns, sampled_values
-from hedgerow.tables.ranges import TextRows
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray, Strays, Tidying
 
 # With fewer rows, starting threads takes longer than converting the columns in turn.
@@ -62,7 +62,7 @@ class Shard:
 
     def _origin(self, name: str) -> str:
         choice = self.plan[name].choice
-        return choice[0] if choice else name
+        return choice.column if choice else name
 
     def _convert(self, block: RawRows, name: str) -> tuple[pl.Series, Strays]:
         # Unnamed, because polars takes a name such as "*" or "^a$" for a pattern.
@@ -75,7 +75,12 @@ class Shard:
         strays: list[Stray | Tidying] = []
         if plan.codes or found.missing or found.spellings is not None:
             strays.append(Tidying.of(name, plan, found))
-        for oddity, mask in ((Oddity.STRAY_CELL, found.strays), (Oddity.BOUND, found.bounds)):
+        masks = {
+            Oddity.STRAY_CELL: found.strays,
+            Oddity.BOUND: found.bounds,
+            Oddity.OTHER_CHOICE: found.other_choices,
+        }
+        for oddity, mask in masks.items():
             if mask is not None and mask.any():
                 rows = mask.arg_true()
                 first = rows.head(EXAMPLES)
@@ -83,7 +88,7 @@ class Shard:
                     f"{quoted(text.strip())} on {block.place(row)}"
                     for row, text in zip(first, as_text(cells.gather(first)), strict=True)
                 )
-                strays.append(Stray(oddity, self.table, name, len(rows), examples))
+                strays.append(Stray(oddity, self.table, self._origin(name), len(rows), examples))
         return values.alias(name), tuple(strays)
 
     def _ambiguous(self, block: RawRows, name: str, cells: pl.Series, text: str) -> HedgerowError:
@@ -137,15 +142,16 @@ class Source:
     @property
     def may_be_ticks(self) -> bool:
         """Whether all columns but one may hold only yes and no, by their kinds and samples."""
-        part, others = self.parts[0], 0
-        for name, column in self._plans[0].items():
-            texts = set(part.sample.get(name, ())) - {"0", "1", "0.0", "1.0", ""}
-            if column.choice or column.is_tick:  # a form's answers, in which a no is a fact too
-                return False
-            others += column.kind is not Kind.BOOLEAN and (
-                column.kind is not Kind.NUMBER or bool(texts)
-            )
-        return others <= 1
+        plan, sample = self._plans[0], self.parts[0].sample
+        if any(column.choice or column.is_tick for column in plan.values()):
+            return False  # A form's answers, in which a no is a fact too.
+
+        def may_be_tick(name: str) -> bool:
+            if plan[name].kind is Kind.NUMBER:
+                return set(sample.get(name, ())) <= {"0", "1", "0.0", "1.0", ""}
+            return plan[name].kind is Kind.BOOLEAN
+
+        return sum(not may_be_tick(name) for name in plan) <= 1
 
     @cached_property
     def clocks(self) -> dict[str, Clock]:

@@ -10,6 +10,7 @@ from hedgerow.tables.cells import ColumnPlan, Findings
 from hedgerow.tables.parts import listed
 from hedgerow.tables.spelling import INFINITE, TRUTHS
 
+# Enough places to find the fault by, and few enough notices of one kind to be read.
 EXAMPLES = 3
 _MOST_NOTICES = 10
 # Shards are compared by their categories. A column with more is too varied to give words.
@@ -40,6 +41,11 @@ class Oddity(Enum):
         "cell",
         "Took the bound as the value for {count} in column {column!r} of {table} ({examples}). "
         "Use `missing` to leave them out, or `categories` to keep the column as text.",
+    )
+    OTHER_CHOICE = (
+        "answer",
+        "Left out a rare choice from {count} in column {column!r} of {table} ({examples}). "
+        "Use `categories` to keep the column as text.",
     )
 
 
@@ -93,7 +99,7 @@ def describe_strays(strays: Iterable[Stray], columns: Sequence[str]) -> list[str
     notices: list[str] = []
     for oddity in Oddity:
         alike = [group for key, group in groups.items() if key[0] is oddity]
-        alike.sort(key=lambda group: order[group[0].column])
+        alike.sort(key=lambda group: order.get(group[0].column, len(order)))
         notices += map(_describe, alike[:_MOST_NOTICES])
         if more := len(alike[_MOST_NOTICES:]):
             place = "more file" if alike[0][0].column is None else "more column"
@@ -103,17 +109,21 @@ def describe_strays(strays: Iterable[Stray], columns: Sequence[str]) -> list[str
 
 def _describe(group: list[Stray]) -> str:
     count = sum(stray.count for stray in group)
-    examples = [example for stray in group for example in stray.examples][:EXAMPLES]
-    if count > len(examples):
-        examples.append("...")
+    examples = [example for stray in group for example in stray.examples]
     first = group[0]
     noun, notice = first.oddity.value
     return notice.format(
         count=counted(count, noun),
         column=first.column,
         table=first.table,
-        examples=", ".join(examples),
+        examples=some_of(examples, count),
     )
+
+
+def some_of(examples: Sequence[str], count: int) -> str:
+    """List the first few examples of `count` cases."""
+    shown = list(examples[:EXAMPLES])
+    return ", ".join([*shown, "..."] if count > len(shown) else shown)
 
 
 def describe_marks(tidyings: Sequence[Tidying], columns: Sequence[str]) -> list[str]:

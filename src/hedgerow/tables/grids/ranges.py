@@ -14,19 +14,19 @@ import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
+from hedgerow.tables.arrow import POLARS_ERRORS
 from hedgerow.tables.dialect import records, split_lines
 from hedgerow.tables.files import File
-from hedgerow.tables.parts import RawRows, Wanted
+from hedgerow.tables.parts import BATCH_CELLS, RawRows, Wanted
 from hedgerow.tables.strays import EXAMPLES, Oddity, Stray
-from hedgerow.tables.text import decode, line_too_long
+from hedgerow.tables.text import count_in, decode, line_too_long
 
 ShortRows = Literal["report", "refuse"]
 
-# About 10 MB of Python strings.
-_BATCH_CELLS = 200_000
 # A range that starts within so many lines is all but the whole file.
 _SKIPPED_LINES = 10
 _FILE_ENDS = (b"", b"\n", b"\r\n")
+# How zlib data starts. polars would unpack text that starts like that.
 _ZLIB = (b"x^", b"x\x01", b"x\xda")
 
 
@@ -61,7 +61,7 @@ class TextRange:
         while self.end - start > length:
             data = self._first_records(start, length, line)
             yield replace(self, start=start, end=start + len(data), first_line=line)
-            start, line = start + len(data), line + _count(data, "\n")
+            start, line = start + len(data), line + count_in(data, "\n")
         if start < self.end:
             yield replace(self, start=start, first_line=line)
 
@@ -124,7 +124,7 @@ class TextRange:
         # A name never starts with a blank, so these cannot clash.
         spare = {f" {extra}": pl.String for extra in range(len(self.columns), self.fields)}
         for schema in ({**as_text, **wanted}, as_text):
-            with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            with suppress(*POLARS_ERRORS):
                 frame = pl.read_csv(
                     self.file.path if mapped else data(),
                     skip_lines=self.first_line - 1 if mapped else 0,
@@ -150,7 +150,7 @@ class TextRange:
         """polars pads short rows without a word, so see whether separators are lacking."""
         if not frame[self.columns[-1]].has_nulls():
             return False
-        separators = _count(data(), self.separator)
+        separators = count_in(data(), self.separator)
         if b'"' in data():
             separators -= sum(int(inside.sum()) for inside in _occurrences(frame, self.separator))
         per_row = max(self.fields, len(self.columns)) - 1
@@ -165,7 +165,7 @@ class TextRange:
         rows = self._even_rows(data, short_lines)
         schema = dict.fromkeys(self.columns, pl.String)
         # In batches, because a cell takes far more room in Python than in polars.
-        batches = iter(lambda: list(islice(rows, 1 + _BATCH_CELLS // len(schema))), [])
+        batches = iter(lambda: list(islice(rows, 1 + BATCH_CELLS // len(schema))), [])
         frames = [pl.DataFrame(batch, schema, orient="row") for batch in batches]
         return pl.concat([pl.DataFrame(schema=schema), *frames]), short_lines
 
@@ -221,16 +221,6 @@ def _occurrences(frame: pl.DataFrame, text: str) -> Iterator[pl.Series]:
     for column in frame:
         if column.dtype == pl.String:
             yield column.alias("").str.count_matches(text, literal=True).fill_null(0)
-
-
-def _count(data: bytes, character: str) -> int:
-    """Like bytes.count, but several times as fast."""
-    codes = np.frombuffer(data, np.uint8)
-    step = 1 << 18
-    return sum(
-        int(np.count_nonzero(codes[start : start + step] == ord(character)))
-        for start in range(0, len(codes), step)
-    )
 
 
 def _is_filled(cells: Sequence[str]) -> bool:
