@@ -4,8 +4,9 @@ A number lies between two knots, and a category in one cell. A condition is its 
 and runs straight from one knot to the next, so sums by cell answer for every condition at once.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf, isfinite, nextafter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,18 +15,24 @@ from hedgerow.fitting.scanning import ALL_BUT, ARC, CYCLE, DOWN, GAP, RAMPS, SET
 from hedgerow.learning.codes import Codes
 from hedgerow.learning.naming import named_by_content
 from hedgerow.learning.rounding import round_grid, roundest
-from hedgerow.model.conditions import Condition, Missing
+from hedgerow.model.conditions import Between, Condition, Missing
+from hedgerow.model.phrases import number
 from hedgerow.model.spans import one_of, span
 from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition
 
 MOST_WORDS = 7
+"""For one column. A reader cannot keep more apart."""
 KNOTS = 24
 """Limits to choose from. Finer ones predict no better, and are less round."""
 TAIL = 0.005
 """The outermost knots leave this share of the rows beyond them, so no outlier sets a ramp."""
 MOST_CATEGORIES = 250
 """Rarer ones hold too few rows for a rule."""
+LITTLE_OF_A_CYCLE = 1 / 3
+"""An arc that wraps round and leaves out no more than this, as "October to June", reads badly."""
+SPIKE = 3 / KNOTS
+"""A value with this share of the rows would fill several cells."""
 
 
 class Factor(NamedTuple):
@@ -38,6 +45,15 @@ class Factor(NamedTuple):
     @property
     def is_ramp(self) -> bool:
         return self.mode in (UP, DOWN)
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether it is a ramp with no width: from a knot on, or under it."""
+        return self.is_ramp and self.places[0] == self.places[1]
+
+    def as_limit(self) -> "Factor":
+        """Return a factor of a grid `in_steps` as one of the grid that it was made from."""
+        return self._replace(places=(self.places[1],) * 2) if self.is_ramp else self
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,10 @@ class Grid:
         kind = CYCLE if words.is_cycle else SETS
         return cls(name, kind, places[:MOST_CATEGORIES], places[:0], words)
 
+    def in_steps(self) -> "Grid":
+        """Return the grid on which a number lies wholly in the cell of the knot below it."""
+        return replace(self, kind=STEPS) if self.kind == RAMPS else self
+
     @cached_property
     def size(self) -> int:
         return len(self.knots) + len(self.others) + 2
@@ -78,6 +98,8 @@ class Grid:
         is_missing = np.isnan(values)
         if self.kind == RAMPS:
             places = np.interp(np.nan_to_num(values), self.knots, np.arange(len(self.knots)))
+        elif self.codes:
+            places = np.maximum(np.searchsorted(self.knots, values, side="right") - 1, 0)
         else:
             places = np.where(np.isin(values, self.knots), values - self.knots[0], self.size - 2)
         for at, value in enumerate(self.others):
@@ -95,7 +117,9 @@ class Grid:
         elif factor.mode == GAP:
             degrees[-1] = 1
         elif factor.mode == ARC:
-            degrees[(places[0] + np.arange((places[1] - places[0]) % count + 1)) % count] = 1
+            first, last = places
+            length = (last - first) % count + 1
+            degrees[(first + np.arange(length)) % count] = 1
         elif factor.mode == ALL_BUT:
             degrees[:-1], degrees[places] = 1, 0
         else:
@@ -116,7 +140,8 @@ class Grid:
         if self.categories:
             return self.categories
         assert self.codes is not None
-        ramps = sorted({own.places for own in factors if own.is_ramp}) or [self.half(0).places]
+        sloping = {own.places for own in factors if own.is_ramp and not own.is_limit}
+        ramps = sorted(sloping) or [self.half(0).places]
         limits = [(float(self.knots[start]), float(self.knots[end])) for start, end in ramps]
         ordinary = self.codes.ordinary
         spikes = [0.0] if _stands_alone(0.0, limits, ordinary) else []
@@ -128,19 +153,55 @@ class Grid:
         if mode == GAP:
             return Missing(self.name)
         if mode == ARC:
-            return span(self.name, words, *places)
+            return self._arc(words, *places)
         if not own[0].is_ramp:
             values = np.append(self.knots, self.others)[list(places)]
             if self.categories:
                 return one_of(self.name, words, values.astype(int).tolist(), mode == ALL_BUT)
             word = int(np.argmax(words.points[:, 2] >= values[0]))
             return span(self.name, words, word, word)
+        if own[0].is_limit and self.codes:
+            return self._range(own, self.codes)
         first, last = words.scale[0], words.scale[-1]
         for factor in own:
             end = self.knots[factor.places[1]]
             above = next(at for at in words.scale if words.points[at, 1] == end)
-            first, last = (above, last) if factor.mode == UP else (first, above - 1)
+            if factor.mode == UP:
+                first = above
+            else:
+                last = above - 1
         return span(self.name, words, first, last)
+
+    def _arc(self, words: Partition, first: int, last: int) -> Condition:
+        """Name a stretch of the calendar by what it leaves out, if that is easier to read."""
+        arc, count = span(self.name, words, first, last), len(words.terms)
+        left_out = (first - last - 1) % count
+        if left_out > 1 and (first <= last or left_out > count * LITTLE_OF_A_CYCLE):
+            return arc
+        gap = (last + 1) % count, (first - 1) % count
+        if left_out <= 2:
+            rest = one_of(self.name, words, list(dict.fromkeys(gap)), negated=True)
+            return replace(arc, term=rest.term)
+        return replace(arc, term=f"not {span(self.name, words, *gap).term}")
+
+    def _range(self, own: list[Factor], codes: Codes) -> Between:
+        """Name sharp limits by their numbers, since no word of the column has them."""
+        limits = {factor.mode: float(self.knots[factor.places[0]]) for factor in own}
+        low, high = limits.get(UP, -inf), limits.get(DOWN, inf)
+        values = codes.ordinary.values
+        inside = values[(values >= low) & (values < high)]
+        if len(inside) == 1 and len(values) == codes.ordinary.distinct:
+            name = number(inside[0])
+        elif not isfinite(high):
+            name = f"{number(low)} or more"
+        elif not isfinite(low):
+            name = f"under {number(high)}"
+        else:
+            name = f"{number(low)} to under {number(high)}"
+        first = max(low, codes.ordinary.low) if codes.below else low
+        last = nextafter(high, -inf) if isfinite(high) else inf
+        last = min(last, codes.ordinary.high) if codes.above else last
+        return Between(self.name, name, (first, first, last, last), is_word=False)
 
 
 def _knots(summary: Summary) -> np.ndarray:
@@ -148,14 +209,14 @@ def _knots(summary: Summary) -> np.ndarray:
     if len(summary.values) <= KNOTS:
         return summary.values
     counts = np.minimum(summary.shares, 1 / KNOTS)
-    for _ in range(3):
+    for _ in range(3):  # each cut lowers the total, and with it what one share is
         counts = np.minimum(counts, counts.sum() / KNOTS)
     even = Summary(summary.values, counts, summary.known, 0, summary.distinct)
     inner = round_grid(even, KNOTS - 2)
     lows, highs = even.quantile([[0, 1 - 2 * TAIL], [2 * TAIL, 1]])
     ends = roundest(lows, highs, even.quantile([TAIL, 1 - TAIL]), summary.resolution)
     # A spike and its neighbour are knots too, so that a word can hold the spike alone.
-    spikes = np.flatnonzero(summary.shares > 3 / KNOTS)
+    spikes = np.flatnonzero(summary.shares > SPIKE)
     beside = np.minimum(np.append(spikes, spikes + 1), len(counts) - 1)
     return np.unique(np.concatenate([inner, ends, summary.values[beside]]))
 

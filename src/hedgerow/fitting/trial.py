@@ -28,6 +28,11 @@ class Fitted(NamedTuple):
     """Outputs by the base and then the rules."""
     shares: np.ndarray
 
+    def scores(self, grids: Sequence[Grid], values: np.ndarray) -> np.ndarray:
+        """Return outputs by rows, from encoded columns by rows."""
+        rows = PlacedRows(grids, values)
+        return self.weights @ np.array([rows.degrees(rule) for rule in [(), *self.rules]])
+
 
 def fitted(
     grids: Sequence[Grid], rows: Examples, drawn: np.ndarray, most_rules: int, sweeps: int
@@ -71,8 +76,7 @@ def score_of(
     model: Fitted, grids: Sequence[Grid], seen: Examples, unseen: Examples, classes: int
 ) -> dict[str, float]:
     """Return how a model does on some rows, beside the best guess that uses no column."""
-    placed, truth = PlacedRows(grids, unseen.values), unseen.outcomes
-    scores = model.weights @ np.array([placed.degrees(rule) for rule in [(), *model.rules]])
+    scores, truth = model.scores(grids, unseen.values), unseen.outcomes
     shares = unseen.weights / unseen.weights.sum()
     if classes > 1:
         commonest = np.bincount(seen.outcomes.astype(int), seen.weights).argmax()

@@ -7,6 +7,10 @@ from hedgerow.model.conditions import Condition
 from hedgerow.model.words import FORMAT, Term, Vocabulary
 
 
+def _fields(value: object, without: tuple[str, ...]) -> dict[str, Any]:
+    return {name: own for name, own in vars(value).items() if name not in without}
+
+
 @dataclass(frozen=True)
 class MovedWord:
     """A word whose meaning moved. It is new if there is no `before`, and gone if no `after`."""
@@ -58,12 +62,13 @@ class ChangedRule:
         return f"{' and '.join(map(str, self.conditions))} => {self.conclusion}"
 
     def to_dict(self) -> dict[str, Any]:
-        fields = vars(self).copy()
-        sides = {
-            "if": [label.to_dict() for label in fields.pop("conditions")],
-            "then": fields.pop("conclusion").to_dict(),
+        return {
+            "id": self.id,
+            "if": [part.to_dict() for part in self.conditions],
+            "then": self.conclusion.to_dict(),
+            **_fields(self, without=("conditions", "conclusion")),
+            "shifted": list(self.shifted),
         }
-        return {"id": self.id} | sides | fields | {"shifted": list(self.shifted)}
 
 
 @dataclass(frozen=True)
@@ -82,9 +87,11 @@ class Segment:
     p_value: float
 
     def to_dict(self) -> dict[str, Any]:
-        fields = vars(self).copy()
-        conditions = [part.to_dict() for part in fields.pop("conditions")]
-        return {"if": conditions, "cause": "mix" if fields.pop("has_grown") else "change"} | fields
+        return {
+            "if": [part.to_dict() for part in self.conditions],
+            "cause": "mix" if self.has_grown else "change",
+            **_fields(self, without=("conditions", "has_grown")),
+        }
 
 
 @dataclass(frozen=True)
@@ -101,6 +108,13 @@ class TargetChange:
     mix: float | None = None
     """The share of it that shifts in the other columns account for, if that was looked into."""
     segments: tuple[Segment, ...] = ()
+
+    def part_left(self, of_mix: bool) -> float:
+        """Return the share of the change, of mix or within like rows, that no segment has."""
+        if self.mix is None:
+            return 0.0
+        whole = self.mix if of_mix else 1 - self.mix
+        return whole - sum(own.part for own in self.segments if own.has_grown == of_mix)
 
     def to_dict(self) -> dict[str, Any]:
         step = self.after - self.before

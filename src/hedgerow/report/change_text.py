@@ -1,19 +1,26 @@
 """Changes in plain words. The terminal, the page and the notebook all say it so."""
 
 from collections.abc import Iterator
+from math import log
 
 import numpy as np
 
 from hedgerow.model.changes import ChangedRule, ChangeSet, Segment, TargetChange
 from hedgerow.model.phrases import counted, listed, number, percent, rounded
-from hedgerow.model.spans import with_cut_off
+from hedgerow.model.words import Partition
 from hedgerow.report.text import Heading, word_lines
 
 MANY_COLUMNS = 20
 """A first update shows the words of no more columns than this."""
 DRIFTING = "Columns that moved, but no more than they swing over time or between ids"
-SHOWN = 15
+SHOWN, DRIFTS_SHOWN = 15, 5
+"""Lines under one heading, so that the news fits a screen or two. Drift is no news."""
 MOSTLY = 0.8
+"""A kind of change with this share of the whole is the story. The split is too rough for more."""
+LEAST_REST = 0.1
+"""What the segments leave is told from this share of the change, as a segment would be."""
+IN_PROPORTION = 0.15
+"""Two factors of growth are about the same if their logarithms differ by less than this share."""
 
 
 def title(changes: ChangeSet) -> str:
@@ -38,32 +45,35 @@ def headline(changes: ChangeSet) -> str:
     elif changes.words_moved:
         return "The new rows are like the earlier ones, but some words moved to fit them all."
     elif changes.drifting:
-        return "No change stands out from how these rows swing anyway."
+        drift = changes.drifting[0]
+        return (
+            "No change stands out from how these rows swing anyway. "
+            f"{drift.column} drifted most: {drift.summary}."
+        )
     else:
         return "Too few rows to tell of any change." if changes.too_small else "Nothing changed."
-    counts = [f"{counted(len(shifts), 'column')} shifted"] * bool(shifts)
-    counts += [f"{counted(len(rules), 'rule')} changed"] * bool(rules)
-    return (
-        f"{news}; in all, {' and '.join(counts)}." if len(shifts) + len(rules) > 1 else f"{news}."
-    )
+    if len(shifts) + len(rules) <= 1:
+        return f"{news}."
+    counts = []
+    if shifts:
+        counts.append(f"{counted(len(shifts), 'column')} shifted")
+    if rules:
+        counts.append(f"{counted(len(rules), 'rule')} changed")
+    return f"{news}; in all, {' and '.join(counts)}."
 
 
 def _moved(target: TargetChange) -> str:
-    subject = (
-        f"The share of rows where {target.condition}"
-        if target.condition
-        else f"The mean of {target.column}"
-    )
-    verb = (
-        "rose"
-        if target.after > target.before
-        else "fell"
-        if target.after < target.before
-        else "went"
-    )
-    return (
-        f"{subject} {verb} from {_level(target, target.before)} to {_level(target, target.after)}"
-    )
+    subject = f"The mean of {target.column}"
+    if target.condition:
+        subject = f"The share of rows where {target.condition}"
+    before, after = _level(target, target.before), _level(target, target.after)
+    return f"{subject} {_verb(target)} from {before} to {after}"
+
+
+def _verb(target: TargetChange) -> str:
+    if target.after == target.before:
+        return "went"
+    return "rose" if target.after > target.before else "fell"
 
 
 def _level(target: TargetChange, value: float) -> str:
@@ -74,9 +84,8 @@ def target_text(target: TargetChange) -> str:
     """Say how far the target moved, how sure that is, and how much of it is a change of mix."""
     step, scale = target.after - target.before, 100 if target.condition else 1
     low, middle, high = (rounded(scale * (step + side * target.margin), 0) for side in (-1, 0, 1))
-    text = (
-        f"{_moved(target)}: by {middle}{' points' if target.condition else ''} ({low} to {high})."
-    )
+    unit = " points" if target.condition else ""
+    text = f"{_moved(target)}: by {middle}{unit} ({low} to {high})."
     if not target.is_sure:
         text += " It may move as far by chance, or within either set of rows."
     if target.mix is None or target.mix < 1 - MOSTLY:
@@ -87,12 +96,42 @@ def target_text(target: TargetChange) -> str:
 
 
 def segment_text(target: TargetChange, segment: Segment) -> str:
+    """Say what happened to a segment's rows."""
     shares = f"{percent(segment.share_before)} -> {percent(segment.share_after)} of the rows"
     levels = f"{_level(target, segment.before)} -> {_level(target, segment.after)}"
     if segment.has_grown:
         verb = "grew" if segment.share_after > segment.share_before else "shrank"
-        return f"this group {verb}: {shares}; in it, {levels}"
-    return f"this group changed: {levels}; it is {shares}"
+        text = f"this group {verb}: {shares}; in it, {levels}"
+    else:
+        text = f"this group changed: {levels}{_proportion(target, segment)}; it is {shares}"
+    largest = next(own for own in target.segments if own.has_grown == segment.has_grown)
+    return text if segment is largest else f"{text}; rows in two groups count once"
+
+
+def _proportion(target: TargetChange, segment: Segment) -> str:
+    """Tell of a group that moved further than the others only because it started higher."""
+    if min(target.before, target.after, segment.before, segment.after) <= 0:
+        return ""
+    own, overall = segment.after / segment.before, target.after / target.before
+    if abs(log(own / overall)) >= IN_PROPORTION * abs(log(overall)):
+        return ""
+    return f" ({own - 1:+.0%}, in proportion to the {overall - 1:+.0%} of all rows)"
+
+
+def remainders(target: TargetChange) -> list[tuple[float, str]]:
+    """Return the parts of the change that lie in no segment, each with what it is."""
+    kinds = {segment.has_grown for segment in target.segments}
+    if False in kinds:
+        within = f"it {_verb(target)} in the other rows too"
+    else:
+        within = f"it {_verb(target)} about as much everywhere, as far as these rows can tell"
+    mix = (
+        "further shifts in the mix of rows"
+        if True in kinds
+        else "many small shifts in the mix of rows"
+    )
+    parts = [(target.part_left(of_mix=False), within), (target.part_left(of_mix=True), mix)]
+    return sorted((own for own in parts if own[0] >= LEAST_REST), reverse=True)
 
 
 def _confidences(rule: ChangedRule) -> str:
@@ -115,18 +154,14 @@ def change_lines(changes: ChangeSet) -> Iterator[str]:
         return
     yield headline(changes)
     if target := changes.target:
-        yield from ("", Heading("The target"), f"  {target_text(target)}")
-        for segment in target.segments:
-            group = " and ".join(with_cut_off(part, None) for part in segment.conditions)
-            yield f"  {segment.part:4.0%} of the change: {group}"
-            yield f"       {segment_text(target, segment)}"
+        yield from ("", Heading("The target"), *_target_lines(target))
     sections = {
         "Columns that shifted": [f"{shift.column}: {shift.summary}" for shift in changes.shifted],
         "Rules that changed": [
             f"{rule.change + ':':9} {rule}: {_confidences(rule)} ({cause_text(rule)})"
             for rule in changes.rules_changed
         ],
-        DRIFTING: [f"{shift.column}: {shift.summary}" for shift in changes.drifting[:5]],
+        DRIFTING: [f"{shift.column}: {shift.summary}" for shift in changes.drifting[:DRIFTS_SHOWN]],
         "Words that moved": list(_words(changes)),
     }
     for heading, lines in sections.items():
@@ -136,14 +171,22 @@ def change_lines(changes: ChangeSet) -> Iterator[str]:
             yield f"  ... and {len(lines) - SHOWN:,} more; --changes writes them all"
 
 
+def _target_lines(target: TargetChange) -> Iterator[str]:
+    yield f"  {target_text(target)}"
+    for segment in target.segments:
+        yield f"  {segment.part:4.0%} of the change: {' and '.join(map(str, segment.conditions))}"
+        yield f"       {segment_text(target, segment)}"
+    for part, text in remainders(target):
+        yield f"  {part:4.0%} of the change: {text}"
+
+
 def _words(changes: ChangeSet) -> Iterator[str]:
     """Say, for each column, where one word gave way to the next, and where it does now."""
     for column in dict.fromkeys(word.column for word in changes.words_moved):
-        sides = (
-            words.columns[column].points[1:, :2].mean(axis=1)
-            for words in (changes.before, changes.after)
-        )
-        before, after = (
-            listed(number(float(f"{x:.6g}")) for x in own if np.isfinite(x)) for own in sides
-        )
+        before, after = _crossings(changes.before[column]), _crossings(changes.after[column])
         yield f"{column}: they met at {before}, and now at {after}"
+
+
+def _crossings(words: Partition) -> str:
+    middles = words.points[1:, :2].mean(axis=1)
+    return listed(number(float(f"{x:.6g}")) for x in middles if np.isfinite(x))
