@@ -33,6 +33,17 @@ def title(changes: ChangeSet) -> str:
     return "From {} to {}".format(*sides)
 
 
+def whose_words(changes: ChangeSet) -> str:
+    """Say which rows the words were learned from, and which their shares are of."""
+    if changes.is_update:
+        return "The words, bars and percentages here are those of all the rows so far."
+    first, second = changes.names
+    return (
+        f"The words were learned from the first side ({first}). "
+        f"The bars and percentages here are those of the second ({second})."
+    )
+
+
 def headline(changes: ChangeSet) -> str:
     """Give the largest news in one sentence."""
     target, shifts, rules = changes.target, changes.shifted, changes.rules_changed
@@ -120,16 +131,14 @@ def _proportion(target: TargetChange, segment: Segment) -> str:
 
 def remainders(target: TargetChange) -> list[tuple[float, str]]:
     """Return the parts of the change that lie in no segment, each with what it is."""
-    kinds = {segment.has_grown for segment in target.segments}
-    if False in kinds:
+    if not (target.is_sure or target.segments):
+        return []
+    within = f"it {_verb(target)} about as much everywhere, as far as these rows can tell"
+    if any(not segment.has_grown for segment in target.segments):
         within = f"it {_verb(target)} in the other rows too"
-    else:
-        within = f"it {_verb(target)} about as much everywhere, as far as these rows can tell"
-    mix = (
-        "further shifts in the mix of rows"
-        if True in kinds
-        else "many small shifts in the mix of rows"
-    )
+    mix = "shifts in the mix of rows, in which no one group stands out"
+    if any(segment.has_grown for segment in target.segments):
+        mix = "further shifts in the mix of rows"
     parts = [(target.part_left(of_mix=False), within), (target.part_left(of_mix=True), mix)]
     return sorted((own for own in parts if own[0] >= LEAST_REST), reverse=True)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hedgerow.model.calendar import calendar_source
 from hedgerow.model.conditions import PRESENT, Among, Condition, Holding
 from hedgerow.model.phrases import printable
 from hedgerow.model.rules import NO_ITEM, RuleSet
@@ -17,6 +18,9 @@ from hedgerow.plots.charts import Chart, category_shares, telling_categories
 from hedgerow.report import findings
 
 MOST_CATEGORIES = 8
+"""Bars on a card, which is then about as tall as one with a chart."""
+FIRST_RULES = 20
+"""The columns of so many rules are drawn before any others, since those rules are read first."""
 
 _SETTINGS = {
     "target": "Rules conclude",
@@ -63,13 +67,8 @@ class Card(NamedTuple):
         if not partition.crisp and partition.terms[0].name != PRESENT:
             return cls(name, partition, Chart.of(name, sides), {}, missing)
         shown = telling_categories(sides, name, chosen, MOST_CATEGORIES)
-        return cls(
-            name,
-            partition,
-            None,
-            {own: category_shares(sides, name, own) for own in shown},
-            missing,
-        )
+        shares = {category: category_shares(sides, name, category) for category in shown}
+        return cls(name, partition, None, shares, missing)
 
 
 def cards(words: Vocabulary, names: Iterable[str], used: Iterable[Condition] = ()) -> list[Card]:
@@ -92,14 +91,24 @@ def items_by_use(rules: RuleSet) -> np.ndarray:
     return np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
 
 
+def conditions_in_use(rules: RuleSet) -> list[Condition]:
+    return [rules.labels[item] for item in items_by_use(rules)]
+
+
+def dates_in_use(rules: RuleSet) -> list[str]:
+    """Return the columns that have no words, but whose hour, weekday or month the search had."""
+    sources = dict.fromkeys(calendar_source(label.column)[0] for label in rules.labels)
+    return [name for name in sources if rules.words and name in rules.words.left_out]
+
+
 def columns_to_draw(rules: RuleSet, most: int) -> list[str]:
     """Return every column if they are few, and otherwise those that the rules use most."""
     if rules.words is None:
         return []
     if len(rules.words.columns) <= most:
         return list(rules.words.columns)
-    items = [*items_by_use(rules.take(slice(20))), *items_by_use(rules)]
-    used = dict.fromkeys(rules.labels[item].column for item in items)
+    parts = [*conditions_in_use(rules.take(slice(FIRST_RULES))), *conditions_in_use(rules)]
+    used = dict.fromkeys(part.column for part in parts)
     return [name for name in used if name in rules.words.columns][:most]
 
 

@@ -17,10 +17,10 @@ from hedgerow.report.findings import noun_of
 from hedgerow.report.rendering import render
 from hedgerow.storage.files import replacing
 
-FINDINGS = 10
-EXAMPLE_ROWS = 5
-MOST_RULES = 100_000
-MOST_CARDS = 200
+FINDINGS, EXAMPLE_ROWS = 10, 5
+"""Rules that are written out, and rows for and against each: what is read at one sitting."""
+MOST_RULES, MOST_CARDS = 100_000, 200
+"""More would make the file too large to send, and the page slow."""
 
 
 def write_rules_page(
@@ -29,6 +29,9 @@ def write_rules_page(
     """Write the findings, every rule, the words and the settings."""
     held = rules.take(slice(MOST_RULES))
     drawn = content.columns_to_draw(held, MOST_CARDS)
+    cards = (
+        content.cards(rules.words, drawn, content.conditions_in_use(held)) if rules.words else []
+    )
     _write(
         path,
         "rules.html",
@@ -41,11 +44,8 @@ def write_rules_page(
         leads=content.findings_of(rules.worded_leads(), FINDINGS),
         examples=examples,
         example_rows=EXAMPLE_ROWS,
-        cards=content.cards(
-            rules.words, drawn, (held.labels[at] for at in content.items_by_use(held))
-        )
-        if rules.words
-        else [],
+        cards=cards,
+        dates=content.dates_in_use(rules),
         settings=list(content.settings(rules)),
         packed=content.packed(held, drawn),
     )

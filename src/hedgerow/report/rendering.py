@@ -1,5 +1,6 @@
 """The templates, set up so that users' text can only ever be text."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,9 @@ from hedgerow.model.spans import cut_off, meaning, slopes
 from hedgerow.plots.charts import LINE
 from hedgerow.report import change_text, findings, model_text
 from hedgerow.report.content import named
+
+_OPTION = re.compile(r"`(\w+(?:=[^`]*)?)`")
+"""How a message names an option."""
 
 
 def render(template: str, **content: Any) -> str:
@@ -35,6 +39,8 @@ def _environment() -> Environment:
         thousands="{:,}".format,
         counted=phrases.counted,
         listed=phrases.listed,
+        with_code=_with_code,
+        arrows=lambda text: text.replace(" -> ", " → "),
     )
     environment.globals.update(
         LINE=LINE,
@@ -56,6 +62,13 @@ def _environment() -> Environment:
 def _shown(value: Any) -> Any:
     plain = isinstance(value, str) and not isinstance(value, Markup)
     return phrases.printable(value) if plain else value
+
+
+def _with_code(notice: str) -> Markup:
+    """Set the options that a notice names as code. All of its text is escaped."""
+    pieces = _OPTION.split(phrases.printable(notice))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(own) if at % 2 else own for at, own in enumerate(pieces))
 
 
 def _outline(x: np.ndarray, y: np.ndarray) -> str:
