@@ -37,10 +37,8 @@ class Examples(NamedTuple):
         for column in (*self.values, self.outcomes):
             keys = _scrambled(keys ^ np.nan_to_num(column[kept] + 0.0, nan=np.inf).view(np.uint64))
         _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-        rows, (weights, cases) = (
-            kept[firsts],
-            (np.bincount(places, w[kept]) for w in (weights, cases)),
-        )
+        rows = kept[firsts]
+        weights, cases = np.bincount(places, weights[kept]), np.bincount(places, cases[kept])
         return Examples(self.values[:, rows], self.outcomes[rows], weights, cases, self.held[rows])
 
 
@@ -62,11 +60,7 @@ class Draw:
     ) -> "Draw":
         """Give each class an equal part of the room, so that a rare one keeps all of its rows."""
         room = np.clip(MOST_CELLS // len(counter.encoding.words), LEAST_ROWS, MOST_ROWS)
-        sizes, most = np.maximum(shares * counter.rows, 1), float(room)
-        for _ in sizes:  # what small classes leave goes to the large ones
-            large = sizes > most / len(sizes)
-            most = len(sizes) * (room - sizes[~large].sum()) / max(large.sum(), 1)
-        chances = np.where(sizes.sum() > room, np.minimum(most / len(sizes) / sizes, 1), 1)
+        chances = _even_chances(np.maximum(shares * counter.rows, 1), float(room))
         return cls(classes, chances, counter.rows, counter.encoding.counted, seed)
 
     def examples(self, counter: Counter) -> Examples:
@@ -91,7 +85,7 @@ class Draw:
             outcomes = self.classes[np.nan_to_num(outcomes).astype(int)]
             chances = self.chances[outcomes]
         chances, cases = np.minimum(chances * cases, 1), np.maximum(chances * cases, 1)
-        luck = _scrambled(numbers.astype(np.uint64) + np.uint64(self.seed % 2**20 << 40)) / 2.0**64
+        luck = _luck(numbers, self.seed)
         kept = np.flatnonzero((luck < chances) & ~np.isnan(values[-1]) & (weights > 0))
         groups = numbers * min(RUNS, self.table_rows) // self.table_rows
         for ids in block.units[:1]:
@@ -99,6 +93,23 @@ class Draw:
         held = (groups[kept] + self.seed) % FOLDS == FOLDS // 2
         weights = weights[kept] / chances[kept]
         return Examples(values[:-1, kept], outcomes[kept] * 1.0, weights, cases[kept], held * 1.0)
+
+
+def _even_chances(sizes: np.ndarray, room: float) -> np.ndarray:
+    """Return each class's chance of being drawn. What small classes leave goes to the large."""
+    if sizes.sum() <= room:
+        return np.ones(len(sizes))
+    each = room / len(sizes)
+    for _ in sizes:
+        is_large = sizes > each
+        each = (room - sizes[~is_large].sum()) / max(is_large.sum(), 1)
+    return np.minimum(each / sizes, 1)
+
+
+def _luck(numbers: np.ndarray, seed: int) -> np.ndarray:
+    """Return a random share for each row's number. The seed fills the bits above any number's."""
+    offset = np.uint64((seed % 2**20) << 40)
+    return _scrambled(numbers.astype(np.uint64) + offset) / 2.0**64
 
 
 def _scrambled(keys: np.ndarray) -> np.ndarray:

@@ -29,8 +29,6 @@ TAIL = 0.005
 """The outermost knots leave this share of the rows beyond them, so no outlier sets a ramp."""
 MOST_CATEGORIES = 250
 """Rarer ones hold too few rows for a rule."""
-LITTLE_OF_A_CYCLE = 1 / 3
-"""An arc that wraps round and leaves out no more than this, as "October to June", reads badly."""
 SPIKE = 3 / KNOTS
 """A value with this share of the rows would fill several cells."""
 
@@ -135,74 +133,6 @@ class Grid:
             return Factor(column, ARC, (0, middle - 1))
         return Factor(column, UP, (middle - 1, middle))
 
-    def words(self, factors: list[Factor]) -> Partition:
-        """Return the words that meet on the ramps of some factors, or else on one in the middle."""
-        if self.categories:
-            return self.categories
-        assert self.codes is not None
-        sloping = {own.places for own in factors if own.is_ramp and not own.is_limit}
-        ramps = sorted(sloping) or [self.half(0).places]
-        limits = [(float(self.knots[start]), float(self.knots[end])) for start, end in ramps]
-        ordinary = self.codes.ordinary
-        spikes = [0.0] if _stands_alone(0.0, limits, ordinary) else []
-        return self.codes.around(named_by_content(ordinary, limits, spikes))
-
-    def condition(self, own: list[Factor], words: Partition) -> Condition:
-        """Return what a rule's factors on this column come to, in its words."""
-        mode, places = own[0].mode, own[0].places
-        if mode == GAP:
-            return Missing(self.name)
-        if mode == ARC:
-            return self._arc(words, *places)
-        if not own[0].is_ramp:
-            values = np.append(self.knots, self.others)[list(places)]
-            if self.categories:
-                return one_of(self.name, words, values.astype(int).tolist(), mode == ALL_BUT)
-            word = int(np.argmax(words.points[:, 2] >= values[0]))
-            return span(self.name, words, word, word)
-        if own[0].is_limit and self.codes:
-            return self._range(own, self.codes)
-        first, last = words.scale[0], words.scale[-1]
-        for factor in own:
-            end = self.knots[factor.places[1]]
-            above = next(at for at in words.scale if words.points[at, 1] == end)
-            if factor.mode == UP:
-                first = above
-            else:
-                last = above - 1
-        return span(self.name, words, first, last)
-
-    def _arc(self, words: Partition, first: int, last: int) -> Condition:
-        """Name a stretch of the calendar by what it leaves out, if that is easier to read."""
-        arc, count = span(self.name, words, first, last), len(words.terms)
-        left_out = (first - last - 1) % count
-        if left_out > 1 and (first <= last or left_out > count * LITTLE_OF_A_CYCLE):
-            return arc
-        gap = (last + 1) % count, (first - 1) % count
-        if left_out <= 2:
-            rest = one_of(self.name, words, list(dict.fromkeys(gap)), negated=True)
-            return replace(arc, term=rest.term)
-        return replace(arc, term=f"not {span(self.name, words, *gap).term}")
-
-    def _range(self, own: list[Factor], codes: Codes) -> Between:
-        """Name sharp limits by their numbers, since no word of the column has them."""
-        limits = {factor.mode: float(self.knots[factor.places[0]]) for factor in own}
-        low, high = limits.get(UP, -inf), limits.get(DOWN, inf)
-        values = codes.ordinary.values
-        inside = values[(values >= low) & (values < high)]
-        if len(inside) == 1 and len(values) == codes.ordinary.distinct:
-            name = number(inside[0])
-        elif not isfinite(high):
-            name = f"{number(low)} or more"
-        elif not isfinite(low):
-            name = f"under {number(high)}"
-        else:
-            name = f"{number(low)} to under {number(high)}"
-        first = max(low, codes.ordinary.low) if codes.below else low
-        last = nextafter(high, -inf) if isfinite(high) else inf
-        last = min(last, codes.ordinary.high) if codes.above else last
-        return Between(self.name, name, (first, first, last, last), is_word=False)
-
 
 def _knots(summary: Summary) -> np.ndarray:
     """Return round numbers that share the rows out evenly. A spike counts as one share."""
@@ -219,8 +149,3 @@ def _knots(summary: Summary) -> np.ndarray:
     spikes = np.flatnonzero(summary.shares > SPIKE)
     beside = np.minimum(np.append(spikes, spikes + 1), len(counts) - 1)
     return np.unique(np.concatenate([inner, ends, summary.values[beside]]))
-
-
-def _stands_alone(value: float, limits: list[tuple[float, float]], summary: Summary) -> bool:
-    """Say whether the lowest word holds one value and no other."""
-    return summary.low == value == limits[0][0] and summary.values[1] >= limits[0][1]

@@ -7,8 +7,10 @@ import numpy as np
 
 from hedgerow.model.predictor import chances
 
-NEWTON_STEPS = 25
-"""At most. From the weights of a similar model, two or three do."""
+NEWTON_STEPS, HALVINGS = 25, 8
+"""At most. From the weights of a similar model, two or three whole steps do."""
+EXACTLY = 1e-6
+"""A saving so small, in units of noise, moves no weight in the digits that are kept."""
 
 
 class Slope(NamedTuple):
@@ -112,7 +114,7 @@ def solved(
         step = np.linalg.solve(best.gram + np.diag(penalty), downhill.T).T
         if (step * downhill).sum() < enough * loss.noise(best.slope.loss):
             break
-        trials = (judged(best.weights + step / 2**halvings, best) for halvings in range(8))
+        trials = (judged(best.weights + step / 2**halvings, best) for halvings in range(HALVINGS))
         better = next((trial for trial in trials if trial.cost(ridge) < best.cost(ridge)), None)
         if better is None:
             break

@@ -6,13 +6,13 @@ tunes the words: their limits are the ramps that the rules end up with.
 """
 
 from collections.abc import Sequence
-from math import comb
+from math import ceil, comb
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.fitting.losses import Loss, penalties, solved
+from hedgerow.fitting.losses import EXACTLY, Loss, penalties, solved
 from hedgerow.fitting.rows import PlacedRows, Rule, factor_of, ramps_of
 from hedgerow.fitting.scanning import TRIES_A_COLUMN, VECTOR, Terms
 
@@ -39,6 +39,9 @@ class Offer(NamedTuple):
     rule: Rule
 
 
+NO_RULE = Offer(0.0, ())
+
+
 class Pursuit:
     """A model in the making."""
 
@@ -47,26 +50,36 @@ class Pursuit:
         self.rows, self.loss, self.rising = rows, loss, rising
         self.rules: list[Rule] = []
         self.features = np.ones((1, rows.count))
-        self.solution = solved(loss, self.features, np.zeros((loss.outputs, 1)), 0, 1e-6)
+        self.solution = solved(loss, self.features, np.zeros((loss.outputs, 1)), 0, EXACTLY)
         self._set_prices(0)
         self._may_hold_pairs = True
         self.promise: dict[Rule, float] = {}
         """What each start of a rule gave when it was last grown."""
 
     def run(self, most_rules: int, sweeps: int) -> None:
+        """Fill the model. Each sweep then tries to better every rule, and fills it again."""
         self._sketch(int(SKETCHED * most_rules))
-        for sweep in range(sweeps + 1):
-            while len(self.rules) < most_rules and (self._improve(None) or self._try_pairs()):
-                pass
-            for rule in list(self.rules) if sweep < sweeps else ():
+        self._fill(most_rules)
+        for _ in range(sweeps):
+            for rule in list(self.rules):
                 self._improve(rule)
+            self._fill(most_rules)
+        self._turn_to_rarer_sides()
+
+    def _fill(self, most_rules: int) -> None:
+        while len(self.rules) < most_rules:
+            if not (self._improve(None) or self._try_pairs()):
+                return
+
+    def _turn_to_rarer_sides(self) -> None:
+        """State each rule for the fewer rows, so that the base is that of a usual row."""
         weights = self.solution.weights.copy()
         for at, rule in enumerate(self.rules, 1):
             if opposite := self.rows.rarer_opposite(rule):
                 self.rules[at - 1], self.features[at] = opposite, self.rows.degrees(opposite)
                 weights[:, 0] += weights[:, at]
                 weights[:, at] *= -1
-        self.solution = solved(self.loss, self.features, weights, self.ridge, 1e-6)
+        self.solution = solved(self.loss, self.features, weights, self.ridge, EXACTLY)
 
     def best_rule(self) -> Rule:
         """Return the one rule that saves most, which is empty if none pays its price."""
@@ -123,20 +136,14 @@ class Pursuit:
         others = [rule for rule in self.rules if rule != old]
         self._set_prices(len(others))
         growth = _Growth(self, kept, set() if may_overlap else ramps_of(others))
-        offers = [Offer(0.0, ()), *growth.fresh(1 if old else FRESH_STARTS)]
         if old:
-            new = growth.polished(Offer(-np.inf, old))
-            if (rival := max(offers)).gain > RIVAL * new.gain:
-                new = max(new, growth.polished(rival))
+            new = growth.in_place_of(old)
         elif halves:
-            # A half may overlap a ramp in use, so only what it finds is kept as a start.
-            (_, rule), half = max((growth.longer(own)[0], own) for own in halves)
-            new = max(offers[0], growth.polished(growth.grown(tuple(set(rule) - set(half)))))
+            new = growth.from_halves(halves)
         else:
-            for start in self._promising_starts():
-                offers.append(growth.grown(start))
-                self.promise[start] = offers[-1].gain
-            new = growth.polished(max(offers))
+            starts = {start: growth.grown(start) for start in self._promising_starts()}
+            self.promise |= {start: offer.gain for start, offer in starts.items()}
+            new = growth.polished(max(NO_RULE, *growth.fresh(FRESH_STARTS), *starts.values()))
         if new.rule == (old or ()) or new.rule in others:
             return False
 
@@ -147,9 +154,8 @@ class Pursuit:
         guess = np.zeros((self.loss.outputs, len(features)))
         guess[:, : len(kept)] = growth.weights[:, kept]
         solution = solved(self.loss, features, guess, self.ridge)
-        if self.solution.cost(self.ridge) - solution.cost(self.ridge) <= self.price(
-            new.rule
-        ) - self.price(old or ()):
+        saved = self.solution.cost(self.ridge) - solution.cost(self.ridge)
+        if saved <= self.price(new.rule) - self.price(old or ()):
             return False
         self.rules, self.features, self.solution = others, features, solution
         return True
@@ -172,7 +178,8 @@ class _Growth:
         self.weights = (residuals @ features.T + weights @ gram) @ basis.T @ basis
         """The best without the other features."""
         outputs = len(weights)
-        mixture = np.zeros((-(-(outputs + len(kept) + 1) // VECTOR) * VECTOR, len(features)))
+        width = ceil((outputs + len(kept) + 1) / VECTOR) * VECTOR
+        mixture = np.zeros((width, len(features)))
         mixture[:outputs], mixture[outputs : outputs + len(kept)] = weights - self.weights, basis
         mixture[-1, 0] = 1
         self.figures = (features.T @ mixture.T).astype(np.float32)
@@ -183,17 +190,29 @@ class _Growth:
     def longer(self, rule: Rule) -> list[Offer]:
         """Return the best few rules that have one factor more, each on another column."""
         if rule not in self._scans:
-            model = self.model
-            gains, choices = model.rows.best_factors(rule, self.taken, self.figures, model.terms)
-            best = [
-                at for at in np.argsort(-gains, kind="stable")[:FRESH_STARTS].tolist() if gains[at]
-            ]
-            rules = [tuple(sorted([*rule, factor_of(at, choices[at])])) for at in best]
-            self._scans[rule] = [
-                Offer(gains[at] - model.price(own), own)
-                for at, own in zip(best, rules, strict=True)
-            ] or [Offer(-np.inf, ())]
+            self._scans[rule] = self._scanned(rule) or [Offer(-np.inf, ())]
         return self._scans[rule]
+
+    def _scanned(self, rule: Rule) -> list[Offer]:
+        model, offers = self.model, []
+        gains, choices = model.rows.best_factors(rule, self.taken, self.figures, model.terms)
+        for column in np.argsort(-gains, kind="stable")[:FRESH_STARTS].tolist():
+            if gains[column]:
+                longer = tuple(sorted([*rule, factor_of(column, choices[column])]))
+                offers.append(Offer(gains[column] - model.price(longer), longer))
+        return offers
+
+    def in_place_of(self, old: Rule) -> Offer:
+        """Return an old rule polished, or a fresh one, or none, whichever gains most."""
+        rival = max(NO_RULE, *self.fresh(1))
+        kept = self.polished(Offer(-np.inf, old))
+        return max(kept, self.polished(rival)) if rival.gain > RIVAL * kept.gain else kept
+
+    def from_halves(self, halves: Sequence[Rule]) -> Offer:
+        """A half may overlap a ramp in use, so only the factor that it finds is kept as a start."""
+        (_, rule), half = max((self.longer(own)[0], own) for own in halves)
+        start = tuple(factor for factor in rule if factor not in half)
+        return max(NO_RULE, self.polished(self.grown(start)))
 
     def fresh(self, count: int) -> list[Offer]:
         return [max(first, self.grown(first.rule)) for first in self.longer(())[:count]]

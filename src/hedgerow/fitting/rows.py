@@ -13,8 +13,9 @@ from hedgerow.mining.boxes import CHOICE_WIDTH
 Rule = tuple[Factor, ...]
 
 MOST_CONDITIONS = 3
+"""A longer rule cannot be read at a glance."""
 KEPT_DEGREES = 200
-"""Factors whose degrees are remembered."""
+"""Factors whose degrees are remembered: those of a model's rules, and of their recent rivals."""
 _OTHER_WAY = {scanning.UP: scanning.ONLY_DOWN, scanning.DOWN: scanning.ONLY_UP}
 _OPPOSITES = {
     scanning.UP: scanning.DOWN,
@@ -58,16 +59,17 @@ class PlacedRows:
             if factor not in self._degrees:
                 if len(self._degrees) >= KEPT_DEGREES:
                     del self._degrees[next(iter(self._degrees))]
-                shape, cells = (
-                    self.grids[factor.column].shape(factor).astype(np.float32),
-                    self.cells[factor.column],
-                )
-                own = shape.take(cells)
-                if factor.is_ramp:
-                    own += np.diff(shape, append=shape[:1]).take(cells) * self.ways[factor.column]
-                self._degrees[factor] = own
+                self._degrees[factor] = self._degrees_in(factor)
             product *= self._degrees[factor]
         return product
+
+    def _degrees_in(self, factor: Factor) -> np.ndarray:
+        shape = self.grids[factor.column].shape(factor).astype(np.float32)
+        cells = self.cells[factor.column]
+        degrees = shape.take(cells)
+        if factor.is_ramp:
+            degrees += np.diff(shape, append=shape[:1]).take(cells) * self.ways[factor.column]
+        return degrees
 
     def has_room_for(self, ramps: set[tuple[int, ...]]) -> bool:
         """Say whether words can meet on all of some ramps."""
@@ -104,10 +106,8 @@ class PlacedRows:
         squares = np.empty((len(sums), 3), np.float32)
         scanning.sum_by_cell(*self._entries, figures, self.degrees(rule), sums, squares)
         ramps = np.array([*taken | ramps_of([rule])], np.int64).reshape(-1, 3)
-        gains, choices = (
-            np.empty(len(self.grids)),
-            np.empty((len(self.grids), CHOICE_WIDTH), np.int64),
-        )
+        gains = np.empty(len(self.grids))
+        choices = np.empty((len(self.grids), CHOICE_WIDTH), np.int64)
         grids = self._columns, self._knots, self._openings(rule)
         scanning.best_factors(*grids, ramps, sums, squares, terms, gains, choices)
         return gains, choices
@@ -118,10 +118,10 @@ class PlacedRows:
         openings = np.empty((2, len(self.grids)), np.int64)
         openings[0], openings[1] = scanning.CLOSED if is_full else scanning.OPEN, -1
         for column, mode, places in rule:
-            is_first = openings[1, column] < 0
-            openings[0, column] = (
-                _OTHER_WAY.get(mode, scanning.CLOSED) if is_first else scanning.CLOSED
-            )
+            if openings[1, column] < 0 and mode in _OTHER_WAY:
+                openings[0, column] = _OTHER_WAY[mode]
+            else:
+                openings[0, column] = scanning.CLOSED
             openings[1, column] = places[0]
         return openings
 

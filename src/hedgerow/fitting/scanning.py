@@ -31,6 +31,8 @@ VECTOR = 8
 of the other rules, and last its curvature."""
 TRIES_A_COLUMN = 5
 """A column's ramps are so alike that they count as this many separate tries."""
+ROUNDING = 1e-4
+"""The share of a norm that may be an error of summing in 32 bits."""
 PER_NAME = 0.97
 """Each further category in a set must add this much, or sets would list whatever happens to fit."""
 
@@ -191,7 +193,7 @@ def _products(one: np.ndarray, other: np.ndarray, outputs: int) -> tuple[float, 
 @_inner
 def _ratio(saved: float, projected: float, norm: float, ridge: float) -> float:
     """The floor keeps rounding from making a gain of a rule that the others already make up."""
-    return saved / (max(norm - projected, 1e-4 * abs(norm)) + ridge)
+    return saved / (max(norm - projected, ROUNDING * abs(norm)) + ridge)
 
 
 @_inner

@@ -1,16 +1,17 @@
 """One fit, in the target's own units, and how it does on other rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow.fitting.examples import Examples
-from hedgerow.fitting.grids import Grid
+from hedgerow.fitting.grids import Factor, Grid
 from hedgerow.fitting.losses import Deviance, Loss, Squares
 from hedgerow.fitting.pursuit import Pursuit
 from hedgerow.fitting.rows import PlacedRows, Rule
+from hedgerow.fitting.wording import condition_of, words_of
 from hedgerow.model.conditions import Condition
 from hedgerow.model.predictor import chances
 from hedgerow.model.words import Partition
@@ -105,16 +106,17 @@ def in_words(
     grids: Sequence[Grid], rules: list[Rule]
 ) -> tuple[dict[str, Partition], tuple[tuple[Condition, ...], ...]]:
     """Return the words of the columns in use, and the rules in them."""
-    factors = [factor for rule in rules for factor in rule]
-    words = {
-        at: grids[at].words([factor for factor in factors if factor.column == at])
-        for at in dict.fromkeys(factor.column for factor in factors)
-    }
+    in_use = _by_column(factor for rule in rules for factor in rule)
+    words = {at: words_of(grids[at], own) for at, own in in_use.items()}
     conditions = tuple(
-        tuple(
-            grids[at].condition([factor for factor in rule if factor.column == at], words[at])
-            for at in dict.fromkeys(factor.column for factor in rule)
-        )
+        tuple(condition_of(grids[at], own, words[at]) for at, own in _by_column(rule).items())
         for rule in rules
     )
     return {grids[at].name: own for at, own in words.items()}, conditions
+
+
+def _by_column(factors: Iterable[Factor]) -> dict[int, list[Factor]]:
+    grouped: dict[int, list[Factor]] = {}
+    for factor in factors:
+        grouped.setdefault(factor.column, []).append(factor)
+    return grouped
