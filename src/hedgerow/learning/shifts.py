@@ -1,5 +1,6 @@
 """Has a column's distribution shifted? A test between two summaries."""
 
+from collections.abc import Iterator
 from math import exp, log, sqrt
 from typing import NamedTuple
 
@@ -9,11 +10,14 @@ from hedgerow.learning.survey import Survey
 from hedgerow.model.changes import Shift
 from hedgerow.model.measures import student_tail
 from hedgerow.model.phrases import listed, number, percent, rounded
+from hedgerow.model.predictor import label_text
 from hedgerow.model.summary import Summary
 from hedgerow.model.tally import Tally
 
 LEVEL = 0.01
 """The chance, at most, that a batch like its history reports a shift in any column."""
+TESTS_A_COLUMN = 2
+"""One of its gaps and one of its values, for Bonferroni's correction."""
 LEAST_DISTANCE = 0.02
 """A shift of fewer of the rows than this is not worth reporting, however sure it is."""
 TOO_BLUNT = 0.2
@@ -36,30 +40,32 @@ def shifts(history: Survey, batch: Survey, names: list[str]) -> list[Shift]:
     """Return those of some columns whose values, or whose share of gaps, differ in the batch."""
     found = []
     for name in names:
-        old, new = history.columns[name], batch.columns[name]
-        # A short batch cannot show how slowly its column moves, so the history speaks for it too.
-        inflation = max(survey.inflation.get(name, 1) for survey in (history, batch))
-        sizes = [column.known + column.missing for column in (old, new)]
-        gaps = old.missing / sizes[0], new.missing / sizes[1]
-        phrase = f"missing {percent(gaps[0])} -> {percent(gaps[1])}"
-        distance = abs(gaps[0] - gaps[1])
-        tests = [
-            Difference(
-                _dkw(distance, _pooled(history, batch, *sizes) / inflation), distance, phrase
-            )
-        ]
-        if _holds_values(old) and _holds_values(new):
-            rows = _pooled(history, batch, old.known, new.known) / inflation
-            if isinstance(old, Summary) and isinstance(new, Summary):
-                tests.append(_in_values(old, new, rows, inflation > FEW_RUNS))
-            elif isinstance(old, Tally) and isinstance(new, Tally):
-                tests.append(_in_categories(*old.aligned(new), rows))
-        large = (test for test in tests if test.distance >= LEAST_DISTANCE)
+        large = (own for own in _tests(history, batch, name) if own.distance >= LEAST_DISTANCE)
         p_value, distance, phrase = min(large, default=Difference(1, 0, ""))
-        p_value *= 2 * len(names)
+        p_value *= TESTS_A_COLUMN * len(names)
         if p_value <= LEVEL:
             found.append(Shift(name, distance, p_value, phrase))
     return sorted(found, key=lambda shift: -shift.distance)
+
+
+def _tests(history: Survey, batch: Survey, name: str) -> Iterator[Difference]:
+    old, new = history.columns[name], batch.columns[name]
+    # A short batch cannot show how slowly its column moves, so the history speaks for it too.
+    inflation = max(survey.inflation.get(name, 1) for survey in (history, batch))
+    sizes = old.known + old.missing, new.known + new.missing
+    rows = _pooled(history, batch, *sizes) / inflation
+    yield _in_gaps(old.missing / sizes[0], new.missing / sizes[1], rows)
+    if _holds_values(old) and _holds_values(new):
+        rows = _pooled(history, batch, old.known, new.known) / inflation
+        if isinstance(old, Summary) and isinstance(new, Summary):
+            yield _in_values(old, new, rows, inflation > FEW_RUNS)
+        elif isinstance(old, Tally) and isinstance(new, Tally):
+            yield _in_categories(*old.aligned(new), rows)
+
+
+def _in_gaps(before: float, after: float, rows: float) -> Difference:
+    distance, phrase = abs(after - before), f"missing {percent(before)} -> {percent(after)}"
+    return Difference(_dkw(distance, rows), distance, phrase)
 
 
 def _holds_values(column: Summary | Tally) -> bool:
@@ -69,7 +75,7 @@ def _holds_values(column: Summary | Tally) -> bool:
 def least_visible(history: Survey, batch: Survey, columns: int) -> float:
     """Return the smallest shift, as a share of the rows, that the test could report."""
     rows = _pooled(history, batch, history.rows, batch.rows)
-    return min(sqrt(log(4 * max(columns, 1) / LEVEL) / (2 * rows)), 1.0)
+    return min(sqrt(log(2 * TESTS_A_COLUMN * max(columns, 1) / LEVEL) / (2 * rows)), 1.0)
 
 
 def _pooled(history: Survey, batch: Survey, old: float, new: float) -> float:
@@ -92,27 +98,29 @@ def _in_values(old: Summary, new: Summary, rows: float, is_serial: bool) -> Diff
     )
     p_value = _dkw(distance, rows)
     if is_serial:
-        means = [own.shares @ own.values for own in (old, new)]
-        variance = max(
-            own.shares @ (own.values - m) ** 2 for own, m in zip((old, new), means, strict=True)
-        )
-        step = abs(means[1] - means[0]) * sqrt(rows / (variance or 1))
+        variance = max(_variance(old), _variance(new)) or 1
+        step = abs(_mean(new) - _mean(old)) * sqrt(rows / variance)
         p_value = min(p_value, 2 * student_tail(step, FREEDOM))
     return Difference(p_value, distance, _in_units(old, new, distance) or above)
 
 
+def _mean(column: Summary) -> float:
+    return float(column.shares @ column.values)
+
+
+def _variance(column: Summary) -> float:
+    return float(column.shares @ (column.values - _mean(column)) ** 2)
+
+
 def _in_units(old: Summary, new: Summary, distance: float) -> str | None:
     """Give the mean and the median, if they tell the story. A change of spread moves neither."""
-    means = [float(own.shares @ own.values) for own in (old, new)]
+    means = _mean(old), _mean(new)
     medians = [float(own.quantile(0.5)) for own in (old, new)]
     spread = min(np.ptp(own.quantile([0.1, 0.9])) for own in (old, new))
-    told = []
-    if abs(step := means[1] - means[0]) > TELLING * distance * spread:
+    told, least = [], TELLING * distance * spread
+    if abs(step := means[1] - means[0]) > least:
         told.append("mean {} -> {}".format(*(rounded(mean, step) for mean in means)))
-    if (
-        abs(medians[1] - medians[0]) > TELLING * distance * spread
-        and max(old.distinct, new.distinct) > 2
-    ):
+    if abs(medians[1] - medians[0]) > least and max(old.distinct, new.distinct) > 2:
         told.append("median {} -> {}".format(*map(number, medians)))
     return ", ".join(told) or None
 
@@ -127,12 +135,16 @@ def _in_categories(old: Tally, new: Tally, rows: float) -> Difference:
     spread = np.maximum(np.append(usual[common], usual[~common].sum()), LEAST_EXPECTED / rows)
     freedom = max(len(change) - 1, 1)
     excess = max(rows * (change**2 / spread).sum() / freedom, 1)
-    at = int(np.abs(shares[1] - shares[0]).argmax())
-    spelling = (new.spellings | old.spellings).get(keys[at], "an earlier value")
-    spelling = str(spelling).lower() if isinstance(spelling, bool) else spelling
-    phrase = f"{spelling}: {percent(shares[0, at])} -> {percent(shares[1, at])}"
-    if fresh := [key for key in new.shares if key not in old.shares and key in new.spellings]:
-        share = percent(sum(new.shares[key] for key in fresh))
-        phrase += f"; new: {listed((str(new.spellings[key]) for key in fresh), 4)} ({share})"
     p_value = exp(freedom / 2 * (log(excess) + 1 - excess))
-    return Difference(p_value, float(np.abs(change).sum() / 2), phrase)
+    moved_most = keys[int(np.abs(shares[1] - shares[0]).argmax())]
+    return Difference(p_value, float(np.abs(change).sum() / 2), _in_shares(old, new, moved_most))
+
+
+def _in_shares(old: Tally, new: Tally, key: str) -> str:
+    """Give one category's shares, and name any that are new."""
+    spelling = label_text((new.spellings | old.spellings).get(key, "an earlier value"))
+    phrase = f"{spelling}: {percent(old.shares.get(key, 0))} -> {percent(new.shares.get(key, 0))}"
+    if fresh := [own for own in new.shares if own not in old.shares and own in new.spellings]:
+        share = percent(sum(new.shares[own] for own in fresh))
+        phrase += f"; new: {listed((str(new.spellings[own]) for own in fresh), 4)} ({share})"
+    return phrase

@@ -12,13 +12,18 @@ Label = str | bool | int | float
 """A class, as the target's column has it."""
 
 
+def label_text(label: object) -> str:
+    """Write a class or a category. A truth is in lower case, as in a file."""
+    return str(label).lower() if isinstance(label, bool) else str(label)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
     """Weighted rules. A number, or two classes, has one output; more classes have one each."""
 
     target: str
     classes: tuple[Label, ...]
-    """None if the target is a number. Of two, the output is the log odds of the second."""
+    """Empty if the target is a number. Of two, the output is the log odds of the second."""
     rules: tuple[tuple[Condition, ...], ...]
     intercept: np.ndarray
     weights: np.ndarray

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hedgerow.model.phrases import counted, number, percent, rounded
-from hedgerow.model.predictor import Predictor
+from hedgerow.model.predictor import Predictor, label_text
 from hedgerow.model.spans import with_slopes
 from hedgerow.report.text import Heading
 
@@ -27,12 +27,11 @@ def score_line(model: Predictor) -> str | None:
             f"{opening} is right {percent(score['accuracy'], 1)} of the time, against "
             f"{percent(score['trivial_accuracy'], 1)} for always guessing the commonest class.{auc}"
         )
-    errors = (rounded(score[name], 0) for name in ("error", "trivial_error"))
+    error, trivial = rounded(score["error"], 0), rounded(score["trivial_error"], 0)
     explained = f" R² is {score['r2']:z.2f}." if "r2" in score else ""
     return (
-        opening
-        + " is off by {} on average, against {} for always guessing the mean.".format(*errors)
-        + explained
+        f"{opening} is off by {error} on average, against {trivial} for always guessing the "
+        f"mean.{explained}"
     )
 
 
@@ -52,10 +51,6 @@ def weight_text(model: Predictor, weights: np.ndarray) -> str:
     if len(signed) == 1:
         return signed[0]
     return ", ".join(f"{label_text(c)} {w}" for c, w in zip(model.classes, signed, strict=True))
-
-
-def label_text(label: object) -> str:
-    return str(label).lower() if isinstance(label, bool) else str(label)
 
 
 def model_lines(model: Predictor) -> Iterator[str]:

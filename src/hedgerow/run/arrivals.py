@@ -59,22 +59,20 @@ class Arrivals:
         every_column = list(table.view.names)
         tracer = _Tracer(table, old_columns or every_column, self.ledger.landmarks)
         traces = tracer.of_parts(parts)
-        entries = [self._entry(p, own) for p, own in zip(table.source.parts, traces, strict=True)]
+        entries = list(map(self._entry, table.source.parts, traces))
         whole_batches = self._in_earlier_batches([entry.trace.fingerprint for entry in entries])
         kept, fresh = [], []
         for at, (part, entry) in enumerate(zip(table.source.parts, entries, strict=True)):
             rows = _PartRows(parts[at], traces[at], tracer)
-            unseen = (
-                range(0) if at in whole_batches else self.ledger.unseen(entry, cache(rows.first))
-            )
+            unseen = range(0)
+            if at not in whole_batches:
+                unseen = self.ledger.unseen(entry, cache(rows.first))
             if not unseen:
                 self.skipped.append(part.name)
                 continue
-            rest = (
-                entry
-                if len(unseen) == entry.rows
-                else Entry.of(rows.trace(unseen), entry.origin, "")
-            )
+            rest = entry
+            if len(unseen) < entry.rows:
+                rest = Entry.of(rows.trace(unseen), entry.origin, "")
             if self.ledger.is_altered_in(rest):
                 raise _altered(part.name)
             if rest.rows < entry.rows:
@@ -85,9 +83,7 @@ class Arrivals:
             raise nothing_new()
         if old_columns and old_columns != every_column:
             traces = replace(tracer, columns=every_column).of_parts(parts)
-            entries = [
-                self._entry(p, own) for p, own in zip(table.source.parts, traces, strict=True)
-            ]
+            entries = list(map(self._entry, table.source.parts, traces))
         if self.skipped or self.partly_seen:
             table.keep(kept)
         return entries, Trace.joined(fresh).fingerprint

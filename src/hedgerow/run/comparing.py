@@ -10,6 +10,7 @@ from hedgerow.learning.survey import Survey
 from hedgerow.model.changes import ChangeSet
 from hedgerow.model.conditions import Among
 from hedgerow.model.phrases import listed
+from hedgerow.model.predictor import label_text
 from hedgerow.model.summary import Summary
 from hedgerow.run.drift import check_kinds, differences, with_inflation
 from hedgerow.run.names import column_list
@@ -24,24 +25,21 @@ def compare_tables(
     """Return how a second table differs from a first, and the files of both."""
     with Run.open(before, options, precedent=Precedent()) as first:
         old = _known(first)
-        ignored = [
-            name
-            for name in _table(first).source.columns
-            if name not in _table(first).view.names.values()
-        ]
+        read = _table(first).view.names.values()
+        ignored = [name for name in _table(first).source.columns if name not in read]
     precedent = Precedent([*old.survey.columns, *old.survey.unusable], old.words.columns)
     with Run.open(after, replace(options, scope=Scope()), precedent=precedent) as second:
         view = _table(second).view
-        wanted = (
-            view.names.keys() & precedent.names
-            if options.scope.include
-            else view.names.keys() - ignored
-        )
+        if options.scope.include:
+            wanted = view.names.keys() & precedent.names
+        else:
+            wanted = view.names.keys() - ignored
         _table(second).view = view.only(name for name in view.names if name in wanted)
         changes = _against(old, second, _table(second).survey(old))
-    names = (_name(run.files) or usual for run, usual in ((first, "before"), (second, "after")))
     notices = tuple(dict.fromkeys([*first.table.notices, *old.words.notices, *changes.notices]))
-    return replace(changes, names=_distinct(*names), notices=notices), first.files + second.files
+    return replace(
+        changes, names=_names(first, second), notices=notices
+    ), first.files + second.files
 
 
 def compare_groups(
@@ -56,11 +54,8 @@ def compare_groups(
         if column == run.knowledge.settings.target or len(whole.names) == 1:
             raise HedgerowError("`by` names the column of the groups, and there must be others.")
         rows.view = whole.only([column])
-        sides = _groups(
-            column,
-            rows.survey(Knowledge(replace(run.knowledge.settings, weight=None, count=None))),
-            groups,
-        )
+        unweighted = replace(run.knowledge.settings, weight=None, count=None)
+        sides = _groups(column, rows.survey(Knowledge(unweighted)), groups)
         others = whole.only(name for name in whole.names if name != column)
         rows.view = replace(others, where=replace(sides[0], column=whole.names[column]))
         old = _known(run)
@@ -97,9 +92,7 @@ def _groups(column: str, survey: Survey, wanted: Sequence[str]) -> tuple[Among, 
     if isinstance(summary, Summary):
         values = [f"{value:.15g}" for value in summary.values]
     else:
-        values = sorted(
-            str(v).lower() if isinstance(v, bool) else v for v in summary.spellings.values()
-        )
+        values = sorted(map(label_text, summary.spellings.values()))
     if not wanted and len(values) != 2:
         raise HedgerowError(
             f"{column!r} has {len(values):,} values: {listed(values)}. Name two with `groups`, or "
@@ -117,9 +110,8 @@ def _groups(column: str, survey: Survey, wanted: Sequence[str]) -> tuple[Among, 
     return sides[0], sides[1]
 
 
-def _name(files: Sequence[Path]) -> str:
-    return listed((path.name for path in files), 2)
-
-
-def _distinct(first: str, second: str) -> tuple[str, str]:
-    return (first, second) if first != second else ("before", "after")
+def _names(first: Run, second: Run) -> tuple[str, str]:
+    """Call two tables by their files, if those tell them apart."""
+    before = listed((path.name for path in first.files), 2) or "before"
+    after = listed((path.name for path in second.files), 2) or "after"
+    return (before, after) if before != after else ("before", "after")

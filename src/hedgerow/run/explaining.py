@@ -27,6 +27,8 @@ from hedgerow.run.run import Run
 
 COVERED = 0.5
 """A finer word is a version of a coarser one if this share of it lies there."""
+ROUNDING = 1e-12
+"""A strength this small is what is left of subtracting two equal ones."""
 _LEARNED = (
     "The words were learned from this table. To give them the meaning that they had in another "
     "run, use its `words`, or its `target` and other options."
@@ -84,8 +86,9 @@ def _understood(run: Run, rule: Any) -> tuple[Vocabulary, list[Condition], list[
     if not fits and may_retune:
         retuned = run.tuned_for(parts[-1].column)
         with suppress(HedgerowError):
-            if read(retuned)[1]:
-                words, (parts, fits) = retuned, read(retuned)
+            retuned_parts, fits = read(retuned)
+            if fits:
+                words, parts = retuned, retuned_parts
     learned = [part for part in parts if part.column not in given and cut_off(part, words)]
     is_proven = fits and all(f"({cut_off(part, words)})" in str(rule) for part in learned)
     return words, parts, [] if is_proven else [_LEARNED]
@@ -114,9 +117,8 @@ def _tried(run: Run, words: Vocabulary, rules: list[list[Condition]], tnorm: int
     """Measure and test rules that were stated in advance."""
     columns: dict[str, Partition] = {}
     for part in (part for rule in rules for part in rule):
-        columns[part.column] = _encoding_for(
-            part, columns.get(part.column) or words.columns.get(part.column)
-        )
+        so_far = columns.get(part.column) or words.columns.get(part.column)
+        columns[part.column] = _encoding_for(part, so_far)
     counter, worth = run.counter(columns, words.left_out), Worth()
     if not run.independent:
         (worth,) = counter.run("Comparing neighbouring rows", worth_request(counter))
@@ -173,7 +175,7 @@ def _rows_of_stretch(
     conditions = np.where(known, firing.strength(parts[:-1]), 0.0)
     sides = []
     for strength in (both, conditions - both):
-        rows = np.flatnonzero(strength > 1e-12)
+        rows = np.flatnonzero(strength > ROUNDING)
         rows = rows[np.argsort(-strength[rows], kind="stable")[:most]]
         shown = {"index": rows, "strength": strength[rows]}
         shown |= {str(part): firing.degrees(part)[rows] for part in parts}

@@ -12,10 +12,11 @@ from hedgerow.fitting.examples import Draw, Examples
 from hedgerow.fitting.grids import Grid
 from hedgerow.fitting.trial import fitted, in_words, score_of
 from hedgerow.learning.roles import categories
-from hedgerow.model.conditions import Among
+from hedgerow.model.conditions import Among, Condition
 from hedgerow.model.phrases import counted
 from hedgerow.model.predictor import Label, Predictor
 from hedgerow.model.summary import Summary
+from hedgerow.model.tally import Tally
 from hedgerow.model.words import Partition, Term, Vocabulary
 from hedgerow.run.options import Options
 from hedgerow.run.run import Run
@@ -23,10 +24,13 @@ from hedgerow.run.terms import typed_condition
 from hedgerow.run.workers import ONE_BLAS_THREAD
 
 RULES, MOST_RULES = 20, 100
+"""By default, what fits a screen. Every added rule is refitted with all the others."""
 MOST_CLASSES = 50
+"""Each class has a weight in every rule. A column with more is likely a name or an id."""
 SWEEPS, SWEEPS_FOR_SCORE = 2, 1
 """The second sweep gains so little that the fit which is only scored can do without it."""
 LEAST_HELD_OUT = 5
+"""A score on fewer rows would say nothing."""
 
 
 class Aim(NamedTuple):
@@ -65,9 +69,9 @@ def fit(run: Run, with_score: bool = True, as_number: bool = False) -> Predictor
     examples, top = draw.examples(counter), options.search.top or RULES
     with ThreadPoolExecutor(min(options.resources.thread_count, 2)) as pool, ONE_BLAS_THREAD:
         whole = pool.submit(fitted, grids, examples.part(1.0), draw.chances, top, SWEEPS)
-        score = (
-            pool.submit(_score, grids, examples, draw.chances, top).result() if with_score else {}
-        )
+        score = {}
+        if with_score:
+            score = pool.submit(_score, grids, examples, draw.chances, top).result()
     rules, weights, shares = whole.result()
 
     used, conditions = in_words(grids, rules)
@@ -105,6 +109,11 @@ def _aim(run: Run, as_number: bool) -> Aim:
         if term:
             raise HedgerowError(f"{column!r} holds numbers, so give it alone as the `target`.")
         return Aim(column, words)
+    return _aim_at_classes(column, term, summary)
+
+
+def _aim_at_classes(column: str, term: str | None, summary: Summary | Tally) -> Aim:
+    """Tell every class apart, or those that a `term` names from the rest."""
     labels: list[Label]
     if isinstance(summary, Summary):
         labels = [int(value) if value % 1 == 0 else value for value in summary.values.tolist()]
@@ -114,27 +123,30 @@ def _aim(run: Run, as_number: bool) -> Aim:
         words = categories(summary).measured(summary)
         labels, shares = list(words.values), np.array([word.share for word in words.terms])
 
-    classes = np.argsort(np.argsort(np.array(labels), kind="stable"))
     if term:
-        wanted = typed_condition(column, words, term)
-        if not isinstance(wanted, Among):
-            raise HedgerowError(f"A model predicts values of {column!r}, and not {wanted.term}.")
-        is_named = np.array([label in wanted.values for label in words.values])
-        classes = (is_named != wanted.negated).astype(int)
-        names = [
-            [label for label, own in zip(labels, classes, strict=True) if own == at]
-            for at in (0, 1)
-        ]
-        sides = zip(names, (f"not {wanted.term}", wanted.term), strict=True)
-        ordered = tuple(own[0] if len(labels) == 2 else name for own, name in sides)
+        classes, ordered = _two_sides(typed_condition(column, words, term), words, labels)
     elif len(labels) > MOST_CLASSES:
         raise HedgerowError(
             f"{column!r} has {summary.distinct:,} classes, and a model tells {MOST_CLASSES} apart "
             f'at most. Name one, as in `target="{column} is {labels[0]}"`.'
         )
     else:
-        ordered = tuple(labels[at] for at in np.argsort(classes))
+        order = np.argsort(np.array(labels), kind="stable")
+        classes, ordered = np.argsort(order), tuple(labels[at] for at in order)
     return Aim(column, words, ordered, np.append(classes, 0), np.bincount(classes, shares, 2))
+
+
+def _two_sides(
+    wanted: Condition, words: Partition, labels: list[Label]
+) -> tuple[np.ndarray, tuple[Label, ...]]:
+    """Return 1 for each label that meets a condition and else 0, and the names of both sides."""
+    if not isinstance(wanted, Among):
+        raise HedgerowError(f"A model predicts values of {wanted.column!r}, and not {wanted.term}.")
+    is_named = np.array([label in wanted.values for label in words.values])
+    classes = (is_named != wanted.negated).astype(int)
+    if len(labels) == 2:
+        return classes, tuple(labels[at] for at in np.argsort(classes))
+    return classes, (f"not {wanted.term}", wanted.term)
 
 
 def _grid(name: str, own: Partition, words: Vocabulary) -> Grid:

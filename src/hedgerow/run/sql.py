@@ -4,7 +4,7 @@ A query has layers: the cells as the reader would give them, each condition's de
 rules or the prediction.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from hedgerow.errors import HedgerowError
 from hedgerow.model.calendar import VALUES
@@ -50,15 +50,11 @@ def model_query(
 ) -> str:
     """Select each row's prediction, and the probabilities of any classes."""
     layers = _Layers(premises_of(model), reading, table, keep)
-    scores = {}
-    for at, (base, weights) in enumerate(
-        zip(model.intercept.tolist(), model.weights.tolist(), strict=True)
-    ):
-        terms = (
-            f"\n    + {weight!r} * COALESCE({strength}, 0)"
-            for weight, strength in zip(weights, layers.strengths, strict=True)
-        )
-        scores[f"s{at}"] = _double(repr(base)) + "".join(terms)
+    outputs = zip(model.intercept.tolist(), model.weights.tolist(), strict=True)
+    scores = {
+        f"s{at}": _weighted_sum(base, weights, layers.strengths)
+        for at, (base, weights) in enumerate(outputs)
+    }
     if not model.classes:
         return layers.selecting({"prediction": scores["s0"]})
 
@@ -66,23 +62,29 @@ def model_query(
     names = [f"s{at}" for at in range(len(model.classes))]
     total = " + ".join(f"EXP({name})" for name in names)
     layers.add("chances", {name: f"EXP({name}) / ({total})" for name in names})
-
-    def of_likeliest(values: Iterable[str]) -> str:
-        *others, last = values
-        tests = (
-            " AND ".join(f"{name} >= {later}" for later in names[at:])
-            for at, name in enumerate(names, 1)
-        )
-        cases = (f"WHEN {test} THEN {value}" for test, value in zip(tests, others, strict=False))
-        return f"CASE {' '.join(cases)} ELSE {last} END"
-
     results = {
-        "prediction": of_likeliest(map(sql_literal, model.classes)),
-        "probability": of_likeliest(names),
+        "prediction": _at_largest(names, [sql_literal(label) for label in model.classes]),
+        "probability": _at_largest(names, names),
     }
-    return layers.selecting(
-        results | dict(zip(map(probability_name, model.classes), names, strict=True))
+    results |= zip(map(probability_name, model.classes), names, strict=True)
+    return layers.selecting(results)
+
+
+def _weighted_sum(base: float, weights: list[float], strengths: list[str]) -> str:
+    terms = (
+        f"\n    + {weight!r} * COALESCE({strength}, 0)"
+        for weight, strength in zip(weights, strengths, strict=True)
     )
+    return _double(repr(base)) + "".join(terms)
+
+
+def _at_largest(columns: list[str], values: list[str]) -> str:
+    """Choose the value that goes with the largest of some columns, and the first in a tie."""
+    cases = []
+    for at, column in enumerate(columns[:-1]):
+        test = " AND ".join(f"{column} >= {later}" for later in columns[at + 1 :])
+        cases.append(f"WHEN {test} THEN {values[at]}")
+    return f"CASE {' '.join(cases)} ELSE {values[-1]} END"
 
 
 class _Cells:
@@ -155,7 +157,9 @@ class _Layers:
         ]
 
     def add(self, name: str, columns: dict[str, str]) -> None:
-        columns = {alias: alias for alias in self._kept} | columns or {"nothing": "0"}
+        columns = {alias: alias for alias in self._kept} | columns
+        if not columns:  # a model of no rules, yet a SELECT needs a column
+            columns = {"nothing": "0"}
         self._layers.append(f"hedgerow_{name} AS (\n{self._select(columns)}\n)")
         self._source = f"hedgerow_{name}"
 
@@ -199,10 +203,10 @@ def _calendar(part: str, cell: str) -> str:
     place = f"{field(6, 2)} - 1"
     if part == "weekday":  # by Sakamoto's method
         year = f"({field(1, 4)} - CASE WHEN {field(6, 2)} < 3 THEN 1 ELSE 0 END)"
-        leaps = " ".join(
-            f"{sign} ({year} - {year} % {n}) / {n}"
-            for sign, n in zip("+-+", (4, 100, 400), strict=True)
+        fourth, hundredth, four_hundredth = (
+            f"({year} - {year} % {n}) / {n}" for n in (4, 100, 400)
         )
+        leaps = f"+ {fourth} - {hundredth} + {four_hundredth}"
         shift = f"CAST(SUBSTR('032503514624', {field(6, 2)}, 1) AS INTEGER)"
         place = f"CAST({year} {leaps} + {shift} + {field(9, 2)} + 6 AS INTEGER) % 7"
     cases = (f"WHEN {at} THEN '{name}'" for at, name in enumerate(VALUES[part]))
