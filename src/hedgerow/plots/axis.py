@@ -13,7 +13,9 @@ from hedgerow.model.summary import Summary
 from hedgerow.model.words import Term
 
 BINS = 40
+"""Bars are then some eight pixels wide on a card."""
 MARGIN = 0.04
+"""The share of an axis left free at each end, so that a bar or a ramp there shows whole."""
 NEGLIGIBLE = 1e-4
 """A share of the rows that is not worth a note."""
 NARROW = 0.03

@@ -15,6 +15,7 @@ ACCENT, AGAINST, MUTED, PALE = "#1f7a5c", "#b82c48", "#5c6670", "#d5dade"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text properties under which `$x$` is not a formula."""
 PANEL_WIDTH, ACROSS = 4.4, 3
+"""Inches, and panels in a row: together about as wide as a notebook."""
 
 
 class NotebookFigure(Figure):

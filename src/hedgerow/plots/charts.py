@@ -62,13 +62,15 @@ class Chart:
         axis = Axis.around([t for words in sides.values() for t in words[column].terms], known)
         strips = []
         for side, words in sides.items():
-            histogram = Histogram.of(summary, axis) if (summary := summaries[side]) else None
-            for terms in (groups := _levels(words[column])).values():
-                if not only or any(term.name in only for term in terms):
-                    title = filter(
-                        None, [side, f"in {len(terms)} words" if len(groups) > 1 else ""]
-                    )
-                    strips.append(Strip(", ".join(title), _curves(terms, axis), histogram))
+            summary, levels = summaries[side], _levels(words[column])
+            histogram = Histogram.of(summary, axis) if summary else None
+            for terms in levels:
+                if only and not any(term.name in only for term in terms):
+                    continue
+                title = [side] if side else []
+                if len(levels) > 1:
+                    title.append(f"in {len(terms)} words")
+                strips.append(Strip(", ".join(title), _curves(terms, axis), histogram))
         return cls(axis, strips, axis.ticks(known[-1].resolution if known else 0))
 
     @property
@@ -84,10 +86,10 @@ class Chart:
         return "; ".join([*notes, *(histogram.notes if histogram else ())])
 
 
-def _levels(partition: Partition) -> dict[int, list[Term]]:
+def _levels(partition: Partition) -> list[list[Term]]:
     """Group words from the coarsest to the finest."""
     found = sorted({term.level or 0 for term in partition.terms})
-    return {level: [t for t in partition.terms if (t.level or 0) == level] for level in found}
+    return [[t for t in partition.terms if (t.level or 0) == level] for level in found]
 
 
 def category_shares(sides: dict[str, Vocabulary], column: str, name: str) -> dict[str, float]:
@@ -103,10 +105,8 @@ def telling_categories(
     sides: dict[str, Vocabulary], column: str, chosen: Collection[str], most: int
 ) -> list[str]:
     """Return the chosen categories, and those that differ most between the sides or come first."""
-    first, last = (
-        {t.name: t.share or 0 for t in own[column].terms}
-        for own in (next(iter(sides.values())), [*sides.values()][-1])
-    )
+    shares = [{t.name: t.share or 0 for t in own[column].terms} for own in sides.values()]
+    first, last = shares[0], shares[-1]
     ranked = sorted(
         last, key=lambda name: (name not in chosen, -abs(last[name] - first.get(name, 0)))
     )
@@ -124,7 +124,8 @@ def before_and_after(
     changes: ChangeSet, column: str, of_words: bool = False
 ) -> dict[str, Vocabulary]:
     """Return the earlier rows and the new under the same words, or the words before and after."""
-    (changes.after if changes.is_first else changes.before)[column]  # refuses a misspelt name
+    known = changes.after if changes.is_first else changes.before
+    known[column]  # refuses a misspelt name
     sides = dict(zip(changes.names, (changes.before, changes.batch), strict=True))
     if of_words or changes.is_first:
         sides = {"before": changes.before, "after": changes.after}

@@ -28,6 +28,7 @@ from hedgerow.plots.charts import Chart, shortened
 from hedgerow.plots.words import ColumnPanel, scale
 
 MOST_DOTS = 2000
+"""More would merge into a blot."""
 
 
 def plot_explanation(account: Account, ax: Any) -> Figure:

@@ -13,8 +13,10 @@ from hedgerow.model.rules import NO_ITEM, RuleSet
 from hedgerow.plots.canvas import ACCENT, LITERAL, MUTED, dress, figure_of, panels
 from hedgerow.plots.charts import shortened
 
-MOST_NUMBERED = 30
-MOST_NODES, MOST_ARROWS = 20, 50
+MOST_NUMBERED, MOST_NODES, MOST_ARROWS = 30, 20, 50
+"""More would lie over each other."""
+MOST_VECTOR_DOTS = 2000
+"""More are drawn as an image, or an SVG or PDF file would be slow to open."""
 _LIFTS = LinearSegmentedColormap.from_list("lift", ["#a9d3b8", ACCENT, "#14264d"])
 
 
@@ -31,7 +33,7 @@ def plot_scatter(rules: RuleSet, ax: Any) -> Figure:
         c=lift[order],
         cmap=_LIFTS,
         lw=0,
-        rasterized=len(rules) > 2000,
+        rasterized=len(rules) > MOST_VECTOR_DOTS,
     )
     ax.set(xlabel="support: how much of the table", ylabel="confidence: how often it holds")
     ax.margins(0.07)

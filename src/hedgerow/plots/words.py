@@ -37,7 +37,9 @@ from hedgerow.plots.charts import (
 )
 
 MOST_PANELS = 60
+"""Unless columns are named. A taller figure is slow to lay out, and hard to scroll."""
 MOST_CATEGORIES = 6
+"""So many bars, with their labels, fill a panel."""
 
 
 class ColumnPanel:

@@ -60,7 +60,7 @@ def remarks(rules: RuleSet, at: int) -> Iterator[str]:
 
 def summary(rules: RuleSet) -> list[str]:
     """Return what stands above a list about a target."""
-    return list(filter(None, [*_headline(rules), _what_matters(rules)]))
+    return [*_headline(rules), *_what_matters(rules)]
 
 
 def _headline(rules: RuleSet) -> list[str]:
@@ -71,13 +71,13 @@ def _headline(rules: RuleSet) -> list[str]:
     conclusion, noun = rules.parts_of(0)[-1], noun_of(rules)
     own = [at for at in range(len(rules)) if rules.conclusions[at] == rules.conclusions[0]]
     own = own[:HEADLINE_RULES]
-    subject = _numbered(own) + (" flags {} and catches" if len(own) == 1 else " flag {} and catch")
+    flag, catches = ("flags", "catches") if len(own) == 1 else ("flag", "catch")
     group = f"{counted(round(flagged[own[-1]]), noun)} ({percent(flagged[own[-1]] / rows[0])})"
     usual = f"{percent(cases[0] / rows[0])} of {counted(round(rows[0]), noun)}"
     mean = rules.evidence.usual_mean[0]
     catch = (
         f"In {usual}, {with_cut_off(conclusion, rules.words)}. "
-        f"{subject.format(group)} {percent(caught[own[-1]] / cases[0])} of them."
+        f"{_numbered(own)} {flag} {group} and {catches} {percent(caught[own[-1]] / cases[0])} of them."
     )
     if not rules.outline.of_values:
         return [catch]
@@ -99,14 +99,14 @@ def _numbered(places: list[int]) -> str:
     return f"Rules {', '.join(others)} and {last}"
 
 
-def _what_matters(rules: RuleSet) -> str | None:
+def _what_matters(rules: RuleSet) -> list[str]:
     """Rank the columns by their part in all that the rules explain."""
     if rules.outline is None or len(rules.outline.columns) < 2:
-        return None
+        return []
     parts = (
         f"{name} ({share:.0%})" for name, share in rules.outline.columns.items() if share >= 0.005
     )
-    return f"Columns by how much they explain: {listed(parts)}."
+    return [f"Columns by how much they explain: {listed(parts)}."]
 
 
 def _addition(rules: RuleSet, at: int) -> str:

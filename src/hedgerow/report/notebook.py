@@ -10,6 +10,7 @@ from hedgerow.report.page import changed_cards
 from hedgerow.report.rendering import render
 
 MOST_CARDS, MOST_RULES, MOST_ROWS = 12, 20, 5
+"""A cell's output should not fill more than a screen or two."""
 
 
 def words_html(words: Vocabulary) -> str:
@@ -36,9 +37,6 @@ def changes_html(changes: ChangeSet) -> str:
 def account_html(account: Account) -> str:
     [rule] = findings_of(account.rule, 1)
     assert account.rule.words is not None
-    shown = cards(
-        account.rule.words,
-        [part.column for part in account.rule.parts_of(0)],
-        account.rule.parts_of(0),
-    )
+    parts = account.rule.parts_of(0)
+    shown = cards(account.rule.words, [part.column for part in parts], parts)
     return render("notebook/account.html", account=account, rule=rule, cards=shown, most=MOST_ROWS)

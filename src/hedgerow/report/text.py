@@ -13,6 +13,9 @@ from hedgerow.model.spans import meaning
 from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.report import findings
 
+AT_ONCE = 10_000
+"""Rules are put into words so many at a time, since there may be millions."""
+
 
 class Heading(str):
     """A line that a terminal sets in bold."""
@@ -53,8 +56,8 @@ def rule_lines(rules: RuleSet, most: int | None = None) -> Iterator[str]:
             yield from _finding_lines(rules, at, f"{at + 1:3}.")
     elif count:
         yield "confidence  usually    lift  support  rule"
-        for start in range(0, count, 10_000):
-            frame = rules.take(slice(start, min(start + 10_000, count))).to_polars()
+        for start in range(0, count, AT_ONCE):
+            frame = rules.take(slice(start, min(start + AT_ONCE, count))).to_polars()
             columns = frame["confidence", "base_rate", "lift", "support", "if", "then"]
             for sure, usual, lift, support, left, right in columns.fill_null(np.nan).iter_rows():
                 yield f"{sure:10.1%} {usual:8.1%} {lift:7.2f} {support:8.2%}  {left} => {right}"
@@ -98,13 +101,14 @@ def account_lines(account: Account, most: int | None = None) -> Iterator[str]:
         yield f"{part.column} is {meaning(part, words)}"
         if not np.isnan(without):
             yield f"  without it, the confidence is {percent(without)}"
-    sides = {"for": account.count_for, "against": account.count_against}
-    for (side, count), rows in zip(
-        sides.items(), (account.rows_for, account.rows_against), strict=True
+    for side, count, rows in (
+        ("for", account.count_for, account.rows_for),
+        ("against", account.count_against, account.rows_against),
     ):
         yield ""
         yield Heading(f"{counted(count, 'row')} {side}")
-        yield from table_lines(rows[:most]) if count else ()
+        if count:
+            yield from table_lines(rows[:most])
     if account.count_unknown:
         yield ""
         yield f"{counted(account.count_unknown, 'row')} unknown: a cell of the rule is missing."

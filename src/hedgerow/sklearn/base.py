@@ -40,9 +40,8 @@ class TableEstimator(BaseEstimator):
     def _checked(self, X: Any, reset: bool) -> np.ndarray | pl.DataFrame:
         """Return numbers as an array, and a frame that also holds other things as a frame."""
         frame = nw.from_native(X, eager_only=True, pass_through=True)
-        if isinstance(frame, nw.DataFrame) and not all(
-            dtype.is_numeric() for dtype in frame.schema.values()
-        ):
+        kinds = frame.schema.values() if isinstance(frame, nw.DataFrame) else ()
+        if not all(kind.is_numeric() for kind in kinds):
             validate_data(self, X, reset=reset, skip_check_array=True)
             return to_polars(X, [])
         return validate_data(
@@ -63,9 +62,8 @@ class TableEstimator(BaseEstimator):
             self._begin(cells.shape[1], y, weights)
         table = self._named(cells)
         if self._target:
-            table = table.hstack(
-                [(pl.Series([None] * table.height) if y is None else y).alias(self._target)]
-            )
+            outcomes = pl.Series([None] * table.height) if y is None else y
+            table = table.hstack([outcomes.alias(self._target)])
         if not self._weighing:
             if weights is not None:
                 raise HedgerowError(
@@ -181,7 +179,10 @@ class WordTransformer(TransformerMixin, TableEstimator):
 
     def _one_target(self, y: Any) -> pl.Series | None:
         """Words are tuned for one target, so several are like none."""
-        if y is None or (labels := np.asarray(y)).size != np.prod(labels.shape[:1]):
+        if y is None:
+            return None
+        labels = np.asarray(y)
+        if labels.size != np.prod(labels.shape[:1]):
             return None
         return to_polars({"y": labels.ravel()}, []).to_series()
 
