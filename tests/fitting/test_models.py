@@ -82,6 +82,43 @@ def test_it_stops_when_rules_no_longer_add():
     assert len(hedgerow.fit(table, target="y", top=2)) == 2
 
 
+def test_noise_seldom_makes_a_rising_column_turn_back_and_a_true_turn_stays():
+    def turns(table):
+        model, along = hedgerow.fit(table, target="y"), np.linspace(-2, 2, 41)
+        names, count = table.drop("y").columns, 0
+        for name in names:
+            rows = {own: along if own == name else 0 * along for own in names}
+            steps = np.diff(model.apply(rows)["prediction"])
+            count += steps.min() < -1e-9 and steps.max() > 1e-9
+        return count
+
+    tables = [noise(400, 9, seed) for seed in range(10)]
+    rising = pl.sum_horizontal("n1", "n2", "n3", "n4", "n5") + 2 * pl.col("n0")
+    assert sum(turns(own.with_columns(y=rising).drop("n0")) for own in tables) <= 6
+    assert turns(tables[0].select("n1", "n2", y=pl.col("n1").abs() + 0.5 * pl.col("n0"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("months", "said"),
+    [
+        ([7], "not July"),
+        ([1], "not January"),
+        ([7, 8], "neither July nor August"),
+        ([6, 7, 8], "not June to August"),
+        ([4, 5, 6, 7, 8, 9], "October to March"),
+    ],
+)
+def test_most_of_the_calendar_is_named_by_what_it_leaves_out(months, said):
+    rng = np.random.default_rng(0)
+    days = np.datetime64("2020-01-01") + rng.integers(1096, size=3000)
+    table = pl.DataFrame({"at": days, "open": rng.random(3000) < 0.5})
+    is_busy = pl.col("open") & ~pl.col("at").dt.month().is_in(months)
+    table = table.with_columns(y=10 * is_busy + 0.02 * rng.random(3000))
+    model = hedgerow.fit(table, target="y", top=1)
+    assert f"month of at is {said} and open is true" in str(model)
+    np.testing.assert_allclose(model.apply(table)["prediction"], table["y"], atol=0.1)
+
+
 def test_two_columns_that_matter_only_together():
     table = noise(2000, 8).with_columns(y=(pl.col("n2") > 0) ^ (pl.col("n5") > 0))
     assert hedgerow.fit(table, target="y").score["accuracy"] > 0.95

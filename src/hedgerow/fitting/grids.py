@@ -6,18 +6,13 @@ and runs straight from one knot to the next, so sums by cell answer for every co
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf, isfinite, nextafter
 from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow.fitting.scanning import ALL_BUT, ARC, CYCLE, DOWN, GAP, RAMPS, SET, SETS, STEPS, UP
 from hedgerow.learning.codes import Codes
-from hedgerow.learning.naming import named_by_content
 from hedgerow.learning.rounding import round_grid, roundest
-from hedgerow.model.conditions import Between, Condition, Missing
-from hedgerow.model.phrases import number
-from hedgerow.model.spans import one_of, span
 from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition
 

@@ -6,6 +6,7 @@ tunes the words: their limits are the ramps that the rules end up with.
 """
 
 from collections.abc import Sequence
+from itertools import permutations
 from math import ceil, comb
 from statistics import NormalDist
 from typing import NamedTuple
@@ -14,7 +15,7 @@ import numpy as np
 
 from hedgerow.fitting.losses import EXACTLY, Loss, penalties, solved
 from hedgerow.fitting.rows import PlacedRows, Rule, factor_of, ramps_of
-from hedgerow.fitting.scanning import TRIES_A_COLUMN, VECTOR, Terms
+from hedgerow.fitting.scanning import TRIES_A_COLUMN, UP, VECTOR, Terms
 
 PER_FACTOR = 14.0
 """What each factor after a rule's first must save, in units of what one parameter saves by chance.
@@ -22,6 +23,9 @@ It is the best of thousands, tried with each of many rules."""
 LEVEL = 0.05
 """The first rule must pass a test at this level, allowing for every column. The more rules have
 passed, the likelier the next is to be true, and the less is allowed for."""
+PER_TURN = 9.0
+"""What a ramp must save, in the same units, if it runs against another on its column: three
+standard errors. Noise makes such zigzags easily, and a reader takes them for a finding."""
 FRESH_STARTS, OLD_STARTS = 2, 3
 """A new rule is grown from so many of the best single factors, and parts of the model's rules."""
 RIVAL = 0.7
@@ -64,22 +68,42 @@ class Pursuit:
             for rule in list(self.rules):
                 self._improve(rule)
             self._fill(most_rules)
-        self._turn_to_rarer_sides()
+        weights = self._turn_to_rarer_sides(self._drop_weak_turns())
+        self.solution = solved(self.loss, self.features, weights, self.ridge, EXACTLY)
 
     def _fill(self, most_rules: int) -> None:
         while len(self.rules) < most_rules:
             if not (self._improve(None) or self._try_pairs()):
                 return
 
-    def _turn_to_rarer_sides(self) -> None:
+    def _drop_weak_turns(self) -> np.ndarray:
+        """Drop, the weakest first, ramps that partly undo others. Return the weights that are left.
+
+        What a rule saves, and the weights without it, follow from their covariance alone (Hassibi
+        and Stork 1993), so no row is read.
+        """
+        weights, _, gram = self.solution
+        covariance = np.linalg.inv(gram + np.diag(penalties(self.ridge, len(gram))))
+        kept = dict(enumerate(self.rules, 1))
+        while turns := _turns(kept, weights):
+            saved, at = min(((weights[:, at] ** 2).sum() / covariance[at, at], at) for at in turns)
+            if saved >= PER_TURN * self.noise:
+                break
+            knock_on = covariance[at] / covariance[at, at]
+            weights = weights - np.outer(weights[:, at], knock_on)
+            covariance = covariance - np.outer(covariance[at], knock_on)
+            del kept[at]
+        self.rules, self.features = list(kept.values()), self.features[[0, *kept]]
+        return weights[:, [0, *kept]]
+
+    def _turn_to_rarer_sides(self, weights: np.ndarray) -> np.ndarray:
         """State each rule for the fewer rows, so that the base is that of a usual row."""
-        weights = self.solution.weights.copy()
         for at, rule in enumerate(self.rules, 1):
             if opposite := self.rows.rarer_opposite(rule):
                 self.rules[at - 1], self.features[at] = opposite, self.rows.degrees(opposite)
                 weights[:, 0] += weights[:, at]
                 weights[:, at] *= -1
-        self.solution = solved(self.loss, self.features, weights, self.ridge, EXACTLY)
+        return weights
 
     def best_rule(self) -> Rule:
         """Return the one rule that saves most, which is empty if none pays its price."""
@@ -159,6 +183,17 @@ class Pursuit:
             return False
         self.rules, self.features, self.solution = others, features, solution
         return True
+
+
+def _turns(rules: dict[int, Rule], weights: np.ndarray) -> set[int]:
+    """Return the places of the lone ramps whose slope is opposite to another's on their column."""
+    ramps = {at: rule[0] for at, rule in rules.items() if len(rule) == 1 and rule[0].is_ramp}
+    slopes = {at: weights[:, at] * (1 if own.mode == UP else -1) for at, own in ramps.items()}
+    return {
+        one
+        for one, other in permutations(ramps, 2)
+        if ramps[one].column == ramps[other].column and slopes[one] @ slopes[other] < 0
+    }
 
 
 def _widest_ramp(rule: Rule) -> int:

@@ -76,8 +76,8 @@ def _headline(rules: RuleSet) -> list[str]:
     usual = f"{percent(cases[0] / rows[0])} of {counted(round(rows[0]), noun)}"
     mean = rules.evidence.usual_mean[0]
     catch = (
-        f"In {usual}, {with_cut_off(conclusion, rules.words)}. "
-        f"{_numbered(own)} {flag} {group} and {catches} {percent(caught[own[-1]] / cases[0])} of them."
+        f"In {usual}, {with_cut_off(conclusion, rules.words)}. {_numbered(own)} {flag} {group} "
+        f"and {catches} {percent(caught[own[-1]] / cases[0])} of them."
     )
     if not rules.outline.of_values:
         return [catch]
