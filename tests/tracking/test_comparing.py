@@ -50,6 +50,64 @@ def test_a_pure_change_of_mix_is_called_that():
     assert changes.headline.startswith("The mean of delay rose from ")
 
 
+def test_a_change_that_is_everywhere_is_called_that(tmp_path):
+    changes = hedgerow.compare(trips(0), trips(1).with_columns(pl.col("delay") + 2), target="delay")
+    assert not changes.target.segments
+    assert changes.target.part_left(of_mix=False) == pytest.approx(1, abs=0.1)
+    assert "of the change: it rose about as much everywhere" in str(changes)
+    changes.report(path := tmp_path / "changes.html")
+    assert "It rose about as much everywhere" in path.read_text(encoding="utf-8")
+
+
+def test_a_broad_segment_is_not_passed_over_for_its_steepest_corner():
+    rise = 4 * (pl.col("load") >= 0.6) + 12 * ((pl.col("load") >= 0.9) & (pl.col("age") < 3))
+    after = trips(1).with_columns(pl.col("delay") + rise)
+    first = hedgerow.compare(trips(0), after, target="delay").target.segments[0]
+    assert [part.column for part in first.conditions] == ["load"] and first.part > 0.85
+
+
+@pytest.mark.parametrize(
+    ("said", "group"),
+    [
+        ("age is 15 or more", pl.col("age") >= 15),
+        ("age is under 4", pl.col("age") < 4),
+        ("age is 5 to under 9", pl.col("age").is_between(5, 8)),
+        ("age is 0", pl.col("age") == 0),
+    ],
+)
+def test_a_segment_is_named_by_its_numbers_and_a_filter_gives_its_figures(said, group):
+    before, after = trips(0, 4000), trips(1, 4000).with_columns(pl.col("delay") + 20 * group)
+    [segment] = hedgerow.compare(before, after, target="delay").target.segments
+    [condition] = segment.conditions
+    assert str(condition) == said
+    assert condition.degrees(after["age"]).tolist() == after.select(group).to_series().to_list()
+    means = [table.filter(group)["delay"].mean() for table in (before, after)]
+    assert [segment.before, segment.after] == pytest.approx(means)
+
+
+def test_a_new_category_grew_and_did_not_change():
+    is_new = pl.int_range(pl.len()) % 10 == 0
+    after = trips(1).with_columns(
+        pl.col("delay") + 20 * is_new,
+        carrier=pl.when(is_new).then(pl.lit("z")).otherwise("carrier"),
+    )
+    target = hedgerow.compare(trips(0), after, target="delay").target
+    [segment] = target.segments
+    assert segment.has_grown and list(map(str, segment.conditions)) == ["carrier is z"]
+    assert (segment.part, target.mix) == pytest.approx((1, 1), abs=0.1)
+
+
+def test_growth_by_one_factor_is_said_to_be_in_proportion():
+    after = trips(1).with_columns(pl.col("delay") * 1.5)
+    assert "in proportion to the +" in str(hedgerow.compare(trips(0), after, target="delay"))
+
+
+def test_a_drift_raises_no_alarm_but_is_named_in_the_headline(weather):
+    temps = weather.select("temp", "humid")
+    changes = hedgerow.compare(temps[:13_000], temps[13_000:])
+    assert not changes.shifted and "temp drifted most: mean 49" in changes.headline
+
+
 def test_the_target_has_its_means_and_an_interval_that_covers():
     covers = 0
     for seed in range(40):

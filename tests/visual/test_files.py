@@ -29,6 +29,29 @@ def test_a_report_holds_rows_only_if_asked(tmp_path):
     assert 0 < values_held() <= 2 * page.EXAMPLE_ROWS * page.FINDINGS
 
 
+def test_a_comparison_says_whose_rows_its_cards_show(weather, tmp_path):
+    changes = hedgerow.compare(weather[:3000], by="origin", groups=["JFK", "LGA"])
+    changes.report(path := tmp_path / "report.html")
+    assert "here are those of the second (origin is LGA)" in path.read_text(encoding="utf-8")
+
+
+def test_dates_that_rules_use_are_not_called_left_out(rules, every_rule, tmp_path):
+    rules.report(path := tmp_path / "report.html")
+    text = path.read_text(encoding="utf-8")
+    assert "Left out" not in text and "weekday or month: <b>time_hour</b>" in text
+    every_rule.report(path)
+    assert "<b>time_hour</b>: dates or times" in path.read_text(encoding="utf-8")
+
+
+def test_a_notice_sets_options_as_code_and_names_as_text(tmp_path):
+    x = np.random.default_rng(0).random(300)
+    table = {"x": x, "y": 2 * x, "`a=<i>`<u>": [f"note {row}" for row in range(300)]}
+    hedgerow.mine(table).report(path := tmp_path / "report.html")
+    text = path.read_text(encoding="utf-8")
+    assert "<code>numbers</code> or <code>categories</code>" in text
+    assert "<code>a=&lt;i&gt;</code>&lt;u&gt;" in text and "<u>" not in text
+
+
 def test_a_report_is_never_written_over_its_table(tmp_path):
     (path := tmp_path / "table.html").write_text(text := "a,b\n" + "1,2\n3,4\n" * 20)
     rules = hedgerow.mine(path)
