@@ -17,6 +17,8 @@ from hedgerow.fitting.grids import Factor, Grid
 from hedgerow.fitting.losses import Squares
 from hedgerow.fitting.pursuit import Pursuit, _Growth
 from hedgerow.fitting.rows import PlacedRows
+from hedgerow.fitting.trial import in_words
+from hedgerow.model.calendar import VALUES, calendar_words
 from hedgerow.model.summary import Summary
 
 TARGETS = ["cost", "late", "grade"]
@@ -94,7 +96,7 @@ def test_noise_seldom_makes_a_rising_column_turn_back_and_a_true_turn_stays():
 
     tables = [noise(400, 9, seed) for seed in range(10)]
     rising = pl.sum_horizontal("n1", "n2", "n3", "n4", "n5") + 2 * pl.col("n0")
-    assert sum(turns(own.with_columns(y=rising).drop("n0")) for own in tables) <= 6
+    assert sum(turns(own.with_columns(y=rising).drop("n0")) for own in tables) <= 4
     assert turns(tables[0].select("n1", "n2", y=pl.col("n1").abs() + 0.5 * pl.col("n0"))) == 1
 
 
@@ -109,14 +111,12 @@ def test_noise_seldom_makes_a_rising_column_turn_back_and_a_true_turn_stays():
     ],
 )
 def test_most_of_the_calendar_is_named_by_what_it_leaves_out(months, said):
-    rng = np.random.default_rng(0)
-    days = np.datetime64("2020-01-01") + rng.integers(1096, size=3000)
-    table = pl.DataFrame({"at": days, "open": rng.random(3000) < 0.5})
-    is_busy = pl.col("open") & ~pl.col("at").dt.month().is_in(months)
-    table = table.with_columns(y=10 * is_busy + 0.02 * rng.random(3000))
-    model = hedgerow.fit(table, target="y", top=1)
-    assert f"month of at is {said} and open is true" in str(model)
-    np.testing.assert_allclose(model.apply(table)["prediction"], table["y"], atol=0.1)
+    grid = Grid.of_categories("month", calendar_words("month"))
+    arc = Factor(0, scanning.ARC, (months[-1] % 12, (months[0] - 2) % 12))
+    _, [[condition]] = in_words([grid], [(arc,)])
+    assert condition.term == said
+    degrees = condition.degrees(pl.Series(VALUES["month"]))
+    assert degrees.tolist() == [month not in months for month in range(1, 13)]
 
 
 def test_two_columns_that_matter_only_together():

@@ -35,7 +35,7 @@ def test_opens_on_findings_with_confidence_beside_base_rate(visit, rules):
     assert f"then {first['then']['column']} is {first['then']['term']}" in text
     assert f"{percent(first['confidence'])} of these rows" in text
     assert f"{percent(first['base_rate'])} of all rows" in text
-    assert "time_hour: dates or times" in page.inner_text("#columns")
+    assert "weekday or month: time_hour" in page.inner_text("#columns")
     assert f"{first['covered']:,.0f} rows" in text and "about" in text
     assert "product" in page.inner_text("#settings")
 
