@@ -17,6 +17,8 @@ from hedgerow.fitting.grids import Factor, Grid
 from hedgerow.fitting.losses import Squares
 from hedgerow.fitting.pursuit import Pursuit, _Growth
 from hedgerow.fitting.rows import PlacedRows
+from hedgerow.fitting.trial import in_words
+from hedgerow.model.calendar import VALUES, calendar_words
 from hedgerow.model.summary import Summary
 
 TARGETS = ["cost", "late", "grade"]
@@ -80,6 +82,41 @@ def test_it_stops_when_rules_no_longer_add():
     table = noise(3000, 10).with_columns(y=3 * (pl.col("n1") > 0) + pl.col("n0"))
     assert 1 <= len(hedgerow.fit(table.drop("n0"), target="y")) <= 4
     assert len(hedgerow.fit(table, target="y", top=2)) == 2
+
+
+def test_noise_seldom_makes_a_rising_column_turn_back_and_a_true_turn_stays():
+    def turns(table):
+        model, along = hedgerow.fit(table, target="y"), np.linspace(-2, 2, 41)
+        names, count = table.drop("y").columns, 0
+        for name in names:
+            rows = {own: along if own == name else 0 * along for own in names}
+            steps = np.diff(model.apply(rows)["prediction"])
+            count += steps.min() < -1e-9 and steps.max() > 1e-9
+        return count
+
+    tables = [noise(400, 9, seed) for seed in range(10)]
+    rising = pl.sum_horizontal("n1", "n2", "n3", "n4", "n5") + 2 * pl.col("n0")
+    assert sum(turns(own.with_columns(y=rising).drop("n0")) for own in tables) <= 4
+    assert turns(tables[0].select("n1", "n2", y=pl.col("n1").abs() + 0.5 * pl.col("n0"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("months", "said"),
+    [
+        ([7], "not July"),
+        ([1], "not January"),
+        ([7, 8], "neither July nor August"),
+        ([6, 7, 8], "not June to August"),
+        ([4, 5, 6, 7, 8, 9], "October to March"),
+    ],
+)
+def test_most_of_the_calendar_is_named_by_what_it_leaves_out(months, said):
+    grid = Grid.of_categories("month", calendar_words("month"))
+    arc = Factor(0, scanning.ARC, (months[-1] % 12, (months[0] - 2) % 12))
+    _, [[condition]] = in_words([grid], [(arc,)])
+    assert condition.term == said
+    degrees = condition.degrees(pl.Series(VALUES["month"]))
+    assert degrees.tolist() == [month not in months for month in range(1, 13)]
 
 
 def test_two_columns_that_matter_only_together():
