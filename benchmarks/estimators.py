@@ -1,7 +1,6 @@
 """Score a linear model on hedgerow's features, beside `KBinsDiscretizer` with as many bins."""
 
 import warnings
-from pathlib import Path
 
 import polars as pl
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -9,30 +8,24 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import KBinsDiscretizer
 
-import hedgerow
+from benchmarks.bench import Bench
 from hedgerow.sklearn import FuzzyDiscretizer, RuleFeatures
 
 BINS = 4
-TABLES = {  # each one's target, and the columns that would give it away
-    "diamonds.csv.gz": ("price", []),
-    "bike_hour.csv": ("cnt", ["instant", "casual", "registered"]),
-    "winequality-white.csv": ("quality", []),
-    "adult.csv.gz": ("income", []),
-    "spambase.arff": ("class", []),
-}
+TABLES = ["diamonds", "bike", "wine", "adult", "spambase"]
 BINNINGS = ("quantile", "uniform", "kmeans")
 
 
 class Unsupervised(FuzzyDiscretizer):
     """Words learned without `y`, as the bins are."""
 
-    def fit(self, X, y=None):
+    def fit(self, X: object, y: object = None) -> FuzzyDiscretizer:
         return super().fit(X)
 
 
-def scores(path: Path, target: str, leaks: list[str]) -> dict[str, float]:
-    table = hedgerow.read_table(path)
-    X, y = table.drop(target, *leaks).select(pl.selectors.numeric()).to_numpy(), table[target]
+def scores(inputs: pl.DataFrame, y: pl.Series, splits: int) -> dict[str, float]:
+    numbers = inputs.select(pl.selectors.numeric())
+    X = numbers.fill_null(strategy="mean").to_numpy()  # bins take no gaps
     classes = y.n_unique() == 2
     model, scoring = (LogisticRegression(max_iter=1000), "roc_auc") if classes else (Ridge(), "r2")
     transformers = {
@@ -44,7 +37,7 @@ def scores(path: Path, target: str, leaks: list[str]) -> dict[str, float]:
         "Rules": RuleFeatures(terms=BINS),
         "Fuzzy + rules": make_union(FuzzyDiscretizer(terms=BINS), RuleFeatures(terms=BINS)),
     }
-    folds = KFold(5, shuffle=True, random_state=0)
+    folds = KFold(splits, shuffle=True, random_state=0)
     return {
         name: cross_val_score(
             make_pipeline(step, model), X, y.to_numpy(), cv=folds, scoring=scoring
@@ -53,15 +46,15 @@ def scores(path: Path, target: str, leaks: list[str]) -> dict[str, float]:
     }
 
 
-def main(data: Path) -> None:
+def main(bench: Bench) -> None:
     results = {}
-    for name, (target, leaks) in TABLES.items():
+    for name in bench.size(TABLES, TABLES[:1]):
         with warnings.catch_warnings():  # tied values make KBinsDiscretizer merge bins, and say so
             warnings.filterwarnings("ignore", module="sklearn")
-            results[name] = row = scores(data / name, target, leaks)
+            results[name] = row = scores(*bench.labelled(name), bench.size(5, 2))
         if len(results) == 1:
             print(f"{'':22}" + "".join(f"{heading:>15}" for heading in row))
-        print(f"{name:22}" + "".join(f"{score:15.4f}" for score in row.values()), flush=True)
+        print(f"{bench.label(name):22}" + "".join(f"{score:15.4f}" for score in row.values()))
     for rivals in (BINNINGS[:1], BINNINGS):
         wins = sum(
             all(row["Fuzzy"] > row[f"KBins {way}"] for way in rivals) for row in results.values()

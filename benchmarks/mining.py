@@ -1,34 +1,24 @@
-"""`mine_degrees` against the stated baseline, whose time converts to that of nuggets 2.2.3.
+"""`mine_degrees` against the plain NumPy miner, whose time converts to that of nuggets 2.2.3.
 
-The baseline is a depth-first miner in NumPy: `baseline.py`, beside the data folder, with its
-cases and each one's measured ratio to nuggets. Where R has nuggets or lfl, they are timed too.
+Where R has nuggets or lfl, they are timed too.
 """
 
-import runpy
 import shutil
 import subprocess
 import tempfile
-import tracemalloc
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
 
 import numpy as np
-import polars as pl
-from threadpoolctl import threadpool_limits
 
 import hedgerow
-from benchmarks.timing import seconds
+from benchmarks import plain
+from benchmarks.bench import Bench
+from benchmarks.plain import CASES, MIN_CONFIDENCE, Case
+from benchmarks.timing import peak_megabytes, seconds
 
-STAND_INS = {
-    "census.csv": "winequality-white.csv",
-    "diamonds.csv.gz": "weather.csv",
-    "flights.parquet": "bike_hour.csv",
-    "loans.csv.gz": "spambase.arff",
-}
 R_CALLS = {
     "nuggets": "dig_associations(as.data.frame(x), disjoint = columns, min_support = support,"
     " min_confidence = 0.8, min_length = 1, max_length = size - 1, t_norm = tnorm)",
@@ -38,42 +28,25 @@ R_CALLS = {
 }
 
 
-def errors(rules: Any, expected: dict, case: Any) -> tuple[float, float]:
+def errors(rules: hedgerow.Rules, expected: plain.Found, case: Case) -> tuple[float, float]:
     """Return the worst errors of support and confidence. Only rules at a threshold may differ."""
-    keys = [
-        (tuple(item for item in conditions if item >= 0), conclusion)
-        for conditions, conclusion in zip(
-            rules.rule_set.conditions.tolist(), rules.rule_set.conclusions.tolist(), strict=True
-        )
+    conditions = [
+        tuple(item for item in row if item >= 0) for row in rules.rule_set.conditions.tolist()
     ]
-    found = dict(
-        zip(
-            keys,
-            np.column_stack([rules.measure("support"), rules.measure("confidence")]),
-            strict=True,
-        )
-    )
+    keys = zip(conditions, rules.rule_set.conclusions.tolist(), strict=True)
+    measures = np.column_stack([rules.measure("support"), rules.measure("confidence")])
+    found = dict(zip(keys, measures, strict=True))
     for key in found.keys() ^ expected.keys():
         support, confidence = found.get(key, expected.get(key))
-        assert abs(support - case.min_support) <= 1e-6 or abs(confidence - 0.8) <= 1e-5, key
+        assert abs(support - case.min_support) <= 1e-6 or abs(confidence - MIN_CONFIDENCE) <= 1e-5
     gaps = [found[key] - expected[key] for key in found.keys() & expected.keys()]
     support, confidence = np.abs([*gaps, (0, 0)]).max(axis=0)
     assert support <= 1e-6 and confidence <= 1e-5
     return support, confidence
 
 
-def peak_megabytes(call: Callable[[], object]) -> float:
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
-def in_r(package: str, degrees: np.ndarray, columns: np.ndarray, case: Any) -> list[float]:
+def in_r(package: str, degrees: np.ndarray, columns: np.ndarray, case: Case) -> list[float]:
     """Return a peer's seconds and the growth of its peak memory in megabytes, if R has it."""
-    if not shutil.which("Rscript"):
-        return []
     with tempfile.TemporaryDirectory() as folder:
         degrees.T.tofile(path := Path(folder) / "degrees")
         script = f"""
@@ -90,25 +63,28 @@ def in_r(package: str, degrees: np.ndarray, columns: np.ndarray, case: Any) -> l
     return [] if done.returncode else [float(figure) for figure in done.stdout.split()]
 
 
-def compare(baseline: dict[str, Any], tables: dict[str, np.ndarray]) -> None:
+def main(bench: Bench) -> None:
+    in_r_too = R_CALLS if shutil.which("Rscript") else {}
+    if not in_r_too:
+        print("Skipped nuggets and lfl themselves, since R is not installed.")
+    if bench.quick or not all(bench.is_real(case.table) for case in CASES):
+        print("The ratios to nuggets were measured on the whole public tables, and are borrowed.")
     speedups = defaultdict(list)
-    for case in baseline["CASES"]:
-        degrees, columns = baseline["fuzzify"](tables[case.table], case.levels)
-        given = degrees, columns, case.min_support, 0.8, case.max_length, case.tnorm
+    for case in bench.some(CASES):
+        degrees, columns = plain.degrees_of(bench.table(case.table), case.levels)
+        given = degrees, columns, *case.thresholds
         two, one = (partial(hedgerow.mine_degrees, *given, threads=threads) for threads in (2, 1))
-        rules, expected = two(), {}
-        with threadpool_limits(1):
-            (base,) = seconds(lambda e=expected, g=given: e.update(baseline["mine"](*g)), repeats=1)
+        rules, (expected, base) = two(), plain.timed(*given)
         support, confidence = errors(rules, expected, case)
         assert one().to_polars().equals(rules.to_polars())
         times = seconds(two, one)
         line = (
-            f"  {case.table:16}{case.levels!s:10}{case.tnorm:8}{len(rules):8,} rules"
+            f"  {bench.label(case.table):17}{case.levels!s:10}{case.tnorm:8}{len(rules):8,} rules"
             f" {times[0]:.3f} s {peak_megabytes(two):3.0f} MB,"
             f" errors {support:.0e} {confidence:.0e}"
         )
-        peers = {"nuggets, converted": [case.nuggets * base]}
-        peers |= {package: in_r(package, degrees, columns, case) for package in R_CALLS}
+        peers = {"NumPy": [base], "nuggets, converted": [case.nuggets * base]}
+        peers |= {package: in_r(package, degrees, columns, case) for package in in_r_too}
         for peer, figures in peers.items():
             if figures:
                 speedups[peer].append(np.divide(figures[0], times))
@@ -118,34 +94,3 @@ def compare(baseline: dict[str, Any], tables: dict[str, np.ndarray]) -> None:
     for peer, ratios in speedups.items():
         two, one = map(geometric_mean, np.transpose(ratios))
         print(f"  Geometric mean over {peer}: x{two:.1f}, on one thread x{one:.1f}")
-
-
-def in_the_shape_of(values: np.ndarray, path: Path) -> np.ndarray:
-    """Draw as many rows from another table, and no more columns."""
-    frame = hedgerow.read_table(path).select(pl.selectors.numeric())
-    kept = [c for c in frame if c.null_count() < 0.05 * len(c) and c.n_unique() > 5]
-    drawn = pl.DataFrame(kept[: values.shape[1]]).drop_nulls()
-    return drawn.sample(len(values), with_replacement=True, seed=0).to_numpy().astype(float)
-
-
-def across_levels(baseline: dict[str, Any], census: Path) -> None:
-    """The largest column of Table 1 in Tran 2018: 130 words, support 0.2, up to five a set."""
-    words = hedgerow.learn(census, method="hedge", domain="range", frequent=0.2)
-    degrees = np.ascontiguousarray(words.degrees(census).to_numpy())
-    given = degrees, np.repeat(np.arange(10), 13), 0.2, 0.8, 5, "minimum"
-    ours = partial(hedgerow.mine_degrees, *given)
-    with threadpool_limits(1):
-        took, base = seconds(ours, partial(baseline["mine"], *given), repeats=1)
-    print(f"Hedge words: {took:.1f} s, {peak_megabytes(ours):.0f} MB; baseline x{base / took:.0f}")
-
-
-def main(data: Path) -> None:
-    baseline = runpy.run_path(str(data.parent / "baseline.py"))
-    tables = {name: baseline["numbers"](name) for name in STAND_INS}
-    print("The baseline's cases")
-    compare(baseline, tables)
-    print("The same with stand-ins of those shapes:", ", ".join(STAND_INS.values()))
-    compare(
-        baseline, {n: in_the_shape_of(tables[n], data / other) for n, other in STAND_INS.items()}
-    )
-    across_levels(baseline, data / "census.csv")

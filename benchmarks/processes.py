@@ -1,12 +1,12 @@
 """Whole processes: against the usual script, PAMI and a bare process, and the first compile."""
 
-import tempfile
-from pathlib import Path
-
 import polars as pl
 
-from benchmarks.timing import process
+import hedgerow
+from benchmarks.bench import Bench, installed
+from benchmarks.timing import command, process
 
+MINE = ["-m", "hedgerow", "mine"]
 USUAL = """
 import sys
 import pandas as pd
@@ -23,72 +23,59 @@ def double(x):
 double(1)
 """
 PAMI = """
-import sys, time
+import sys
 from PAMI.fuzzyFrequentPattern.basic.FFIMiner import FFIMiner
 miner = FFIMiner(sys.argv[1], 0.1, "\\t")
 miner.mine()
 """
 
 
-def best(*rivals: list[object], repeats: int = 5) -> list[float]:
+def best(*rivals: list[object], repeats: int) -> list[float]:
     runs = [[process(*arguments).seconds for arguments in rivals] for _ in range(repeats)]
     return [min(times) for times in zip(*runs, strict=True)]
 
 
-def against_pami(table: Path, folder: Path) -> None:
-    import hedgerow
+def against_the_usual_script(bench: Bench) -> None:
+    for name in bench.size(["census", "flights"], ["census"]):
+        table = bench.written(bench.table(name).select(pl.selectors.numeric()), "numbers.csv")
+        rivals = [*MINE, table], [*MINE, table, "--max-length", 4], ["-c", USUAL, table]
+        ours, longer, usual = best(*rivals, repeats=bench.size(2, 1))
+        print(
+            f"{bench.label(name)}: {ours:.2f} s, x{usual / ours:.1f} the usual script; "
+            f"at length 4, x{usual / longer:.1f}"
+        )
 
-    words = hedgerow.learn(table, method="quantile")
-    degrees = words.degrees(table)
-    with (folder / "pami.txt").open("w") as file:
+
+def against_a_bare_process(bench: Bench) -> None:
+    (script := bench.scratch / "bare.py").write_text(BARE)
+    table = bench.written(bench.table("penguins"), "penguins.csv")
+    rivals = [*MINE, table], [script], ["-m", "hedgerow", "--help"]
+    ours, bare, helping = best(*rivals, repeats=bench.size(7, 1))
+    print(
+        f"A bare process takes {bare:.2f} s. {bench.label('penguins')} takes {ours / bare:.2f} "
+        f"of it, and --help {helping / bare:.2f}"
+    )
+    if not bench.quick:
+        first = command("mine", table, NUMBA_CACHE_DIR=str(bench.scratch / "cache")).seconds
+        print(f"The first run, with its compile: {first:.1f} s, or {first / bare:.1f} of it")
+
+
+def against_pami(bench: Bench) -> None:
+    table = bench.written(bench.table("census"), "census.csv")
+    degrees = hedgerow.learn(table, method="quantile").degrees(table)
+    with (theirs := bench.scratch / "pami.txt").open("w") as file:
         for row in degrees.iter_rows():
             held = [(f"i{item}", f"{degree:.4f}") for item, degree in enumerate(row) if degree]
             print(":".join(map("\t".join, zip(*held, strict=True))), file=file)
-    mine = [
-        "-m",
-        "hedgerow",
-        "itemsets",
-        table,
-        "--method",
-        "quantile",
-        "--tnorm",
-        "minimum",
-        "--max-length",
-        10,
-    ]
-    ours, theirs = best(mine, ["-c", PAMI, folder / "pami.txt"], repeats=1)
-    print(
-        f"Fuzzy itemsets of {table.name} at support 0.1: {ours:.2f} s, x{theirs / ours:.1f} "
-        f"PAMI's FFIMiner"
-    )
+    options = "--method", "quantile", "--tnorm", "minimum", "--max-length", 10
+    ours = command("itemsets", table, *options).seconds
+    ratio = process("-c", PAMI, theirs).seconds / ours
+    print(f"Fuzzy itemsets of census at support 0.1: {ours:.2f} s, x{ratio:.1f} PAMI's FFIMiner")
 
 
-def main(data: Path) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        flights = folder / "flights.csv"
-        pl.read_parquet(data / "flights.parquet").select(pl.selectors.numeric()).write_csv(flights)
-        for table in (data / "census.csv", flights):
-            mine = ["-m", "hedgerow", "mine", table]
-            ours, longer, usual = best(
-                mine, [*mine, "--max-length", 4], ["-c", USUAL, table], repeats=2
-            )
-            print(
-                f"{table.name}: {ours:.2f} s, x{usual / ours:.1f} the usual script; at length 4, "
-                f"x{usual / longer:.1f}"
-            )
-
-        (folder / "bare.py").write_text(BARE)
-        mine = ["-m", "hedgerow", "mine", data / "penguins.csv"]
-        ours, bare, helping = best(
-            mine, [folder / "bare.py"], ["-m", "hedgerow", "--help"], repeats=9
-        )
-        print(
-            f"A bare process takes {bare:.2f} s. Penguins take {ours / bare:.2f} of it, and "
-            f"--help {helping / bare:.2f}"
-        )
-        first = process(*mine, NUMBA_CACHE_DIR=str(folder / "cache")).seconds
-        print(
-            f"The first run, with its compile: {first:.1f} s, or {first / bare:.1f} bare processes"
-        )
-        against_pami(data / "census.csv", folder)
+def main(bench: Bench) -> None:
+    against_a_bare_process(bench)
+    if installed("mlxtend"):
+        against_the_usual_script(bench)
+    if installed("PAMI"):
+        against_pami(bench)

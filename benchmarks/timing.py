@@ -4,12 +4,11 @@ import os
 import subprocess
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 
 def seconds(*rivals: Callable[[], object], repeats: int = 3) -> list[float]:
@@ -23,10 +22,20 @@ def seconds(*rivals: Callable[[], object], repeats: int = 3) -> list[float]:
     return best
 
 
+def peak_megabytes(call: Callable[[], object]) -> float:
+    """Return the most that Python and NumPy held during a call. polars' own memory is not seen."""
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
 class Process(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    notices: str
 
 
 def process(*arguments: object, **environment: str) -> Process:
@@ -37,41 +46,16 @@ def process(*arguments: object, **environment: str) -> Process:
         "subprocess.run(sys.argv[1:], check=True);"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    command = [sys.executable, "-S", "-c", measurer, sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    line = [sys.executable, "-S", "-c", measurer, sys.executable, *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | environment)
     if done.returncode:
         raise RuntimeError(done.stderr)
     output, _, last = done.stdout.rstrip().rpartition("\n")
     elapsed, peak = map(float, last.split())
-    return Process(
-        elapsed,
-        peak / (1e6 if sys.platform == "darwin" else 1e3) * 1.024,
-        f"{output}\n{done.stderr}",
-    )
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Process(elapsed, peak * unit / 1e6, output, done.stderr)
 
 
-def jittered(census: pl.DataFrame, rows: int, seed: int) -> pl.DataFrame:
-    """Draw census rows and move each amount by a few percent, so that rows do not repeat."""
-    rng = np.random.default_rng(seed)
-    drawn = census[rng.integers(census.height, size=rows)]
-    amounts = [column for column in drawn if census[column.name].n_unique() > 100]
-    return drawn.with_columns(
-        (c * rng.normal(1, 0.02, rows)).round().cast(pl.Int64) for c in amounts
-    )
-
-
-def write_jittered(census: pl.DataFrame, rows: int, path: Path) -> Path:
-    """Write so many jittered rows, a million at a time."""
-    import pyarrow.parquet
-
-    sizes = np.diff([*range(0, rows, 1_000_000), rows])
-    parts = (jittered(census, size, seed) for seed, size in enumerate(sizes))
-    if path.suffix == ".csv":
-        with path.open("wb") as file:
-            for at, part in enumerate(parts):
-                part.write_csv(file, include_header=not at)
-    else:
-        with pyarrow.parquet.ParquetWriter(path, census.to_arrow().schema) as writer:
-            for part in parts:
-                writer.write_table(part.to_arrow())
-    return path
+def command(*arguments: object, **environment: str) -> Process:
+    """Run hedgerow's command in a child."""
+    return process("-m", "hedgerow", *arguments, **environment)
