@@ -6,7 +6,16 @@ takes its default.
 
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypedDict, get_args
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    TypedDict,
+    get_args,
+    get_origin,
+)
 
 Names = str | Sequence[str]
 """One name, or several."""
@@ -190,7 +199,7 @@ class Keyword(NamedTuple):
     @property
     def description(self) -> str:
         """Its help, with its choices if it has any."""
-        literals = (kind for kind in self.kinds if getattr(kind, "__origin__", None) is Literal)
+        literals = (kind for kind in self.kinds if get_origin(kind) is Literal)
         choices = [choice for kind in literals for choice in get_args(kind) if choice[0].isalpha()]
         return self.help.text + (f" One of: {', '.join(choices)}." if choices else "")
 

@@ -161,10 +161,13 @@ def itemsets(
     [('a is low', 1, 0.75)]
     """
     whole("max_length", max_length, 1, 1000)
-    only = "maximal" if maximal else "closed" if closed else None
-    with Run.open(
-        table, Options.of({**options, "all_rules": True, "min_support": min_support})
-    ) as run:
+    only = None
+    if maximal:  # every maximal set is closed too
+        only = "maximal"
+    elif closed:
+        only = "closed"
+    every = Options.of({**options, "all_rules": True, "min_support": min_support})
+    with Run.open(table, every) as run:
         return Itemsets(searching.itemsets(run, max_length, only), run.files)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.mining.query import SLACK
 from hedgerow.model.rules import NO_ITEM, RuleSet
+from hedgerow.model.words import Partition
 from hedgerow.run.names import column_and_word
 from hedgerow.run.terms import typed_condition
 
@@ -74,21 +75,38 @@ def within(rules: RuleSet, bounds: Bounds) -> np.ndarray:
             values = 1 + (rules.conditions != NO_ITEM).sum(axis=1)
         else:
             values = rules.measure(name)
-        slack = 2 * SLACK * abs(float(bound))
-        kept &= values >= float(bound) - slack if end == "min" else values <= float(bound) + slack
+        limit = float(bound)
+        slack = 2 * SLACK * abs(limit)
+        if end == "min":
+            kept &= values >= limit - slack
+        else:
+            kept &= values <= limit + slack
     return kept
 
 
 def naming(rules: RuleSet, items: np.ndarray, names: Iterable[str]) -> np.ndarray:
     """Mark the rules that have one of some columns, or "column is word", among their `items`."""
     words = rules.words.columns if rules.words else {}
-    columns, named = {*words, *(label.column for label in rules.labels)}, []
-    for column, term in (column_and_word(name, columns) for name in names):
-        own = {at: label.term for at, label in enumerate(rules.labels) if label.column == column}
-        found = [at for at, known in own.items() if term in (None, known)]
-        found = found or [at for at, known in own.items() if known.lower() == str(term).lower()]
-        if term and not found and column in words:
-            spelt = typed_condition(column, words[column], term).term
-            found = [at for at, known in own.items() if known == spelt]
-        named += found
+    columns = {*words, *(label.column for label in rules.labels)}
+    named = []
+    for name in names:
+        column, term = column_and_word(name, columns)
+        named += _items_named(rules, column, term, words.get(column))
     return np.asarray(np.isin(items, named).any(axis=1))
+
+
+def _items_named(
+    rules: RuleSet, column: str, term: str | None, words: Partition | None
+) -> list[int]:
+    """Match a word exactly, or else in any letter case, or else as the rules would spell it."""
+    own = {at: label.term for at, label in enumerate(rules.labels) if label.column == column}
+    if term is None:
+        return list(own)
+    if exact := [at for at, known in own.items() if known == term]:
+        return exact
+    if alike := [at for at, known in own.items() if known.lower() == term.lower()]:
+        return alike
+    if not term or words is None:
+        return []
+    spelt = typed_condition(column, words, term).term
+    return [at for at, known in own.items() if known == spelt]

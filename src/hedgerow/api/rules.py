@@ -164,15 +164,7 @@ class Rules(Applicable):
         **options: Unpack[ExplainingKeywords],
     ) -> "Explanation":
         """Explain a rule, given by its position, its id, its record or its text, in these words."""
-        if isinstance(rule, str):
-            rule = self[rule].records()[0] if rule in self.ids else rule
-        elif not isinstance(rule, Mapping):
-            if not isinstance(rule, Integral) or not -len(self) <= rule < len(self):
-                raise HedgerowError(
-                    f"There is no rule {rule!r} among {counted(len(self), 'rule')}."
-                )
-            rule = self[rule].records()[0]
-        return explanation_of(rule, table, rows, self._options(options))
+        return explanation_of(self._stated(rule), table, rows, self._options(options))
 
     def to_polars(self) -> pl.DataFrame:
         """Return one row a rule: id, conditions, conclusion and the measures."""
@@ -227,11 +219,15 @@ class Rules(Applicable):
         """
         from hedgerow.report import page
 
-        count = 0 if examples is None else min(len(self), page.FINDINGS)
-        found = [self.explain(n, examples, rows=page.EXAMPLE_ROWS, **options) for n in range(count)]
-        target = destination(path, [*self.inputs, *(found[0].inputs if found else ())], [".html"])
+        inputs, accounts = list(self.inputs), []
+        if examples is not None:
+            for number in range(min(len(self), page.FINDINGS)):
+                found = self.explain(number, examples, rows=page.EXAMPLE_ROWS, **options)
+                inputs += found.inputs
+                accounts.append(found.account)
+        target = destination(path, inputs, [".html"])
         title = title or page.default_title("Patterns in", self.inputs)
-        page.write_rules_page(self.rule_set, target, title, [each.account for each in found])
+        page.write_rules_page(self.rule_set, target, title, accounts)
 
     def lines(self, most: int | None = None) -> Iterator[str]:
         return text.rule_lines(self.rule_set, most)
@@ -247,6 +243,16 @@ class Rules(Applicable):
     def _applied(self, rows: NewRows) -> Iterator[pl.DataFrame]:
         job = applying.suggestions if rows.premises.words.baskets else applying.strongest_rules
         return job(rows, self.rule_set)
+
+    def _stated(self, rule: int | str | Mapping[str, Any]) -> str | Mapping[str, Any]:
+        """Turn a position or an id into its record, and leave a record or text as it is."""
+        if isinstance(rule, Mapping):
+            return rule
+        if isinstance(rule, str):
+            return self[rule].records()[0] if rule in self.ids else rule
+        if not isinstance(rule, Integral) or not -len(self) <= rule < len(self):
+            raise HedgerowError(f"There is no rule {rule!r} among {counted(len(self), 'rule')}.")
+        return self[rule].records()[0]
 
     def _take(self, rules: np.ndarray, sorted_by: str = "") -> "Rules":
         own = self.rule_set
@@ -361,11 +367,12 @@ class Explanation(Result):
 
 
 def explanation_of(rule: Any, table: Any, rows: int, options: Options) -> Explanation:
+    """Explain a rule. The rows of a pandas frame keep the labels of its index."""
     whole("rows", rows, 0)
     only = explaining.columns_needed(rule, options.words)
     with Run.open(table, options, only, spans=True) as run:
         account = explaining.explain(run, rule, rows)
-    if hasattr(table, "iloc") and not hasattr(table, "dask"):  # a pandas frame has its own index
+    if hasattr(table, "iloc") and not hasattr(table, "dask"):
         account = replace(
             account,
             rows_for=_with_index(account.rows_for, table.index),

@@ -31,7 +31,7 @@ class Applicable(Result):
     def apply(
         self, table: object, *, keep: Names = (), **options: Unpack[TableKeywords]
     ) -> pl.DataFrame:
-        """Return a row for each of a table's, in order, after the columns to `keep`.
+        """Return what the rules say of each row, in order, after the columns to `keep`.
 
         Rules give the `rule` that a row meets most, with its `if`, `then`, `confidence` and the
         row's `degree` in it. A model gives a `prediction`, for classes its `probability` and that
@@ -77,7 +77,8 @@ class Applicable(Result):
         with self._opened(table, keep, options) as rows:
             for frame in applying.degrees(rows, self._rule_names):
                 frames.append(frame)
-                if (cells := cells + frame.height * frame.width) > MOST_DEGREES:
+                cells += frame.height * frame.width
+                if cells > MOST_DEGREES:
                     raise HedgerowError(f"That is over {MOST_DEGREES:,} degrees. Take fewer rules.")
         return pl.concat(frames, how="vertical_relaxed")
 

@@ -10,10 +10,10 @@ from hedgerow.errors import unknown
 from hedgerow.keywords import keywords_of
 
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
-def spelt_out(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def spelt_out(call: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """Replace `**options: Unpack[Group]` by the group's keywords, in signature and docstring."""
     signature = inspect.signature(call)
     *named, rest = signature.parameters.values()
@@ -25,7 +25,7 @@ def spelt_out(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     allowed = {parameter.name for parameter in parameters}
 
     @wraps(call)
-    def checked(*values: Arguments.args, **options: Arguments.kwargs) -> Result:
+    def checked(*values: Arguments.args, **options: Arguments.kwargs) -> Returned:
         for name in options.keys() - allowed:
             raise unknown("option", name, sorted(allowed))
         return call(*values, **options)

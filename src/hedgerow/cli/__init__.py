@@ -31,7 +31,8 @@ def main() -> None:
     except MemoryError:
         _fail("The machine ran out of memory. Give --memory a lower limit.")
     except OSError as error:
-        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        place = f": {error.filename}" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}.")
     except click.Abort:
         notify("Interrupted.")
         os._exit(INTERRUPTED)  # files are cleaned up by now; a running kernel is not waited for

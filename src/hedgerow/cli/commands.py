@@ -44,13 +44,8 @@ def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: 
     _check_outputs([*tables, given["words"]], (out, RULE_SUFFIXES), (report, [".html"]))
     with watching():
         rules = library.mine(_source(tables), **stated(given))
-    if out:
-        rules.save(out)
-    if report:
-        rules.report(report)
     is_long = given["all_rules"] and (out or report)
-    show(rules.lines(SHOWN_BESIDE_A_FILE if is_long else None))
-    notify(*rules.notices)
+    _hand_over(rules, out, report, SHOWN_BESIDE_A_FILE if is_long else None)
 
 
 @hedgerow.command()
@@ -60,15 +55,12 @@ def mine(tables: tuple[str, ...], out: str | None, report: str | None, **given: 
 @options_for(keywords.FittingKeywords)
 def fit(tables: tuple[str, ...], out: str | None, report: str | None, **given: Any) -> None:
     """Fit a model of a few weighted rules that predicts a column."""
-    _check_outputs(list(tables), (out, [".json", ".sql"]), (report, [".html"]))
+    from hedgerow.api.model import MODEL_SUFFIXES
+
+    _check_outputs(list(tables), (out, MODEL_SUFFIXES), (report, [".html"]))
     with watching():
         model = library.fit(_source(tables), **stated(given))
-    if out:
-        model.save(out)
-    if report:
-        model.report(report)
-    show(model.lines())
-    notify(*model.notices)
+    _hand_over(model, out, report)
 
 
 @hedgerow.command()
@@ -202,12 +194,7 @@ def compare(
         changes = library.compare(
             before, after, groups=groups.split(",") if groups else (), **stated(given)
         )
-    if out:
-        changes.save(out)
-    if report:
-        changes.report(report)
-    show(changes.lines())
-    notify(*changes.notices)
+    _hand_over(changes, out, report)
     if exit_code and changes:
         sys.exit(options.CHANGED)
 
@@ -224,8 +211,7 @@ def explain(rule: str, tables: tuple[str, ...], **given: Any) -> None:
     """
     with watching():
         explanation = library.explain(rule, _source(tables), **stated(given))
-    show(explanation.lines())
-    notify(*explanation.notices)
+    _hand_over(explanation)
 
 
 @hedgerow.command()
@@ -243,10 +229,7 @@ def itemsets(tables: tuple[str, ...], out: str | None, **given: Any) -> None:
     _check_outputs([*tables, given["words"]], (out, TABLE_SUFFIXES))
     with watching():
         found = library.itemsets(_source(tables), **stated(given))
-    if out:
-        found.save(out)
-    show(found.lines(SHOWN_BESIDE_A_FILE if out else None))
-    notify(*found.notices)
+    _hand_over(found, out, most=SHOWN_BESIDE_A_FILE if out else None)
 
 
 @hedgerow.command()
@@ -264,6 +247,18 @@ def sample(name: str) -> None:
 hedgerow.add_command(reproduce)
 
 
+def _hand_over(
+    result: Any, out: str | None = None, report: str | None = None, most: int | None = None
+) -> None:
+    """Write the files that were asked for, and then print the result and its notices."""
+    if out:
+        result.save(out)
+    if report:
+        result.report(report)
+    show(result.lines(most))
+    notify(*result.notices)
+
+
 def _source(tables: tuple[str, ...]) -> str | list[str]:
     return tables[0] if len(tables) == 1 else list(tables)
 
@@ -272,7 +267,9 @@ def _unless_words_file(words: str | None, out: str | None) -> str | None:
     """A words file may be brought up to date in place, but a rules file or a state may not."""
     from hedgerow.storage.words_file import is_words_file
 
-    return None if out and words and is_words_file(Path(words).expanduser()) else words
+    if out and words and is_words_file(Path(words).expanduser()):
+        return None
+    return words
 
 
 def _check_outputs(inputs: list[str | None], *outputs: tuple[str | None, Collection[str]]) -> None:

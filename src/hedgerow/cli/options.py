@@ -1,7 +1,7 @@
 """The library's keywords as options of a command, and the arguments that commands share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_origin
 
 import click
 
@@ -44,7 +44,7 @@ def _option(keyword: Keyword) -> Decorator:
     return click.option(
         *names,
         type=keyword.kinds[0] if keyword.kinds in [(int,), (float,)] else str,
-        multiple=any(getattr(kind, "__origin__", None) is Sequence for kind in keyword.kinds),
+        multiple=any(get_origin(kind) is Sequence for kind in keyword.kinds),
         metavar=keyword.help.metavar,
         help=text,
     )

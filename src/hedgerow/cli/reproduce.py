@@ -46,7 +46,7 @@ def reproduce_huo(table: str | None, **given: Any) -> None:
     """
     from hedgerow.experiments import huo
 
-    _rerun(huo, table, huo.SAMPLES, **given)
+    _rerun(huo, table, **given)
 
 
 @reproduce.command("tran")
@@ -58,13 +58,12 @@ def reproduce_tran(table: str | None, **given: Any) -> None:
     """
     from hedgerow.experiments import tran
 
-    _rerun(tran, table, {"census": ()}, **given)
+    _rerun(tran, table, **given)
 
 
 def _rerun(
     paper: ModuleType,
     table: str | None,
-    samples: dict[str, tuple[str, ...]],
     columns: tuple[str, ...],
     runs: int,
     seed: int,
@@ -84,14 +83,14 @@ def _rerun(
     elif columns:
         sources = [(Data.sample("census"), columns)]
     else:
-        sources = [(Data.sample(name), own) for name, own in samples.items()]
+        sources = [(Data.sample(name), own) for name, own in paper.SAMPLES.items()]
     chosen = [data.chosen(names, paper.COLUMNS, paper.LEAST_VALUES) for data, names in sources]
     folder = folder_at(out)
     with watching():
         for data in chosen:
             notify(*data.notices)
             results = paper.rerun(data, plan)
-            prefix = f"{paper.__name__.rpartition('.')[2]}-{data.name}"
+            prefix = f"{paper.NAME}-{data.name}"
             results.save(folder, prefix, data.files)
             show(results.lines())
             notify(f"Wrote the tables and figures to {folder / prefix}-*.")

@@ -21,14 +21,13 @@ def show(lines: Iterator[str]) -> None:
     """Print a result."""
     from hedgerow.report.text import Heading
 
+    def styled(line: str) -> str:
+        if isinstance(line, Heading):
+            return click.style(printable(line), bold=True)
+        return printable(line)
+
     while some := list(islice(lines, 1000)):
-        styled = (
-            click.style(printable(line), bold=True)
-            if isinstance(line, Heading)
-            else printable(line)
-            for line in some
-        )
-        click.echo("\n".join(styled))
+        click.echo("\n".join(map(styled, some)))
 
 
 def notify(*notices: str) -> None:

@@ -24,6 +24,7 @@ from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.plots.words import plot_words
 from hedgerow.progress import track
 
+NAME = "huo"
 SAMPLES: dict[str, tuple[str, ...]] = {
     "census": ("age_head", "head_income", "family_income"),
     "weather": ("temp", "humid", "pressure"),
@@ -35,6 +36,9 @@ CONVERGED = 0.005
 """How near a search must come to its final fitness: half of the paper's last digit."""
 
 SEARCHES = ("chc", "fcm-chc", "inc-chc")
+EVERY_METHOD = (*SEARCHES, "gap-clusters", "quantile", "tuned")
+WITH_FEWER_ROWS = ("fcm-chc", "inc-chc")
+"""The methods of Tables 3 to 5."""
 OLD_WORDS = "old words"
 
 
@@ -116,9 +120,11 @@ def _trials(
     carried = {m: blank(m).learn(original) for m in ("inc-chc", "gap-clusters", "tuned")}
     for batch in batches:
         whole = original.merge(batch)
-        every = (*SEARCHES, "gap-clusters", "quantile", "tuned")
-        for method in every if batch is batches[-1] else SEARCHES[1:]:
-            before, rows = (carried[method], batch) if method in carried else (blank(method), whole)
+        for method in EVERY_METHOD if batch is batches[-1] else WITH_FEWER_ROWS:
+            if method in carried:
+                before, rows = carried[method], batch
+            else:
+                before, rows = blank(method), whole
             started = process_time()
             words = before.learn(rows).words
             yield Trial(overlap, method, batch, whole, words, process_time() - started)

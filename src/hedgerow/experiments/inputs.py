@@ -27,8 +27,8 @@ class Plan:
     """How often and how long to search. Run `r` has the seed `seed + r`."""
 
     runs: int
-    seed: int = 0
-    generations: int | None = None
+    seed: int
+    generations: int | None
 
     def __post_init__(self) -> None:
         whole("runs", self.runs, 1, 1000)
@@ -68,11 +68,10 @@ class Data:
                 f"Give one with at least {LEAST_ROWS}."
             )
         named = list(dict.fromkeys(column_list(names, self.frame.columns)))
+        survey = Survey.of(self.frame[named or self.frame.columns], [0])
         usable = [
             name
-            for name, column in Survey.of(
-                self.frame[named or self.frame.columns], [0]
-            ).columns.items()
+            for name, column in survey.columns.items()
             if isinstance(column, Summary)
             and len(column.values) >= values
             and not why_unusable(name, column, bool(named))
@@ -88,8 +87,10 @@ class Data:
                 "If one was taken for text or an id, name it with --numbers and --columns."
             )
         kept = named or usable[:most]
-        choice = [] if kept == usable else [f"Using {listed(kept, most)}. --columns names others."]
-        return replace(self, frame=self.frame[kept], notices=(*self.notices, *choice))
+        notices = self.notices
+        if kept != usable:
+            notices += (f"Using {listed(kept, most)}. --columns names others.",)
+        return replace(self, frame=self.frame[kept], notices=notices)
 
     def survey(self, start: int = 0, stop: int | None = None) -> Survey:
         return Survey.of(self.frame[start:stop], [start])

@@ -22,6 +22,9 @@ from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.plots.words import plot_words
 from hedgerow.progress import track
 
+NAME = "tran"
+SAMPLES: dict[str, tuple[str, ...]] = {"census": ()}
+"""All of its columns."""
 COLUMNS, LEAST_VALUES = 10, 9
 LEVELS, LONGEST = 3, 5
 SUPPORTS = (20, 30, 40, 50, 60, 70, 80, 90)
@@ -44,15 +47,12 @@ def rerun(data: Data, plan: Plan) -> Results:
         return blank.learn(survey).words
 
     for run, support in track(runs, f"Tran 2018 ({data.name})", len(runs)):
-        learned.append(words := learn(run, support, method="hedge"))
+        words = learn(run, support, method="hedge")
+        learned.append(words)
         found = _frequent(data, words, support, LONGEST)
         if support != SUPPORTS[-1]:
             sizes += [(n, support, found.filter(length=n).height) for n in range(1, LONGEST + 1)]
-        level = {f"{c} is {t.name}": t.level for c, own in words.columns.items() for t in own.terms}
-        levels = [level[word] for word in found.filter(length=1)["itemset"]]
-        singles.append(("hedge", support, len(levels)))
-        singles += [(f"hedge, level {n}", support, levels.count(n)) for n in range(LEVELS)]
-        singles.append(("hedge, mean level", support, len(levels) / LEVELS))
+        singles += _by_level(words, found.filter(length=1)["itemset"], support)
         for method, terms in RIVALS:
             found = _frequent(data, learn(run, support, method=method, terms=terms), support, 1)
             singles.append((f"{method}, {terms} terms", support, len(found)))
@@ -83,6 +83,21 @@ def _frequent(data: Data, words: Vocabulary, support: int, longest: int) -> pl.D
             "Name fewer columns with --columns."
         )
     return found.to_polars()
+
+
+def _by_level(words: Vocabulary, frequent: pl.Series, support: int) -> list[Record]:
+    """Count the frequent words: in all, at each level, and at the mean level."""
+    level_of = {
+        f"{column} is {term.name}": term.level
+        for column, partition in words.columns.items()
+        for term in partition.terms
+    }
+    levels = [level_of[word] for word in frequent]
+    return [
+        ("hedge", support, len(levels)),
+        *((f"hedge, level {n}", support, levels.count(n)) for n in range(LEVELS)),
+        ("hedge, mean level", support, len(levels) / LEVELS),
+    ]
 
 
 def _table(title: str, kind: str, records: list[Record], plan: Plan) -> PaperTable:
