@@ -20,8 +20,8 @@ GAPS = {4: 0.02, 9: 0.3}
 def table(rows: int, numbers: int, categories: int = 0, seed: int = 0) -> pl.DataFrame:
     """Draw correlated columns x0, x1... of many shapes, and uneven categories c0, c1...
 
-    `amount` depends on four of them, with a step and an interaction. `outcome` is "yes" for about
-    the highest fifth of a noisy copy of it.
+    `amount` has a few strong causes, with steps and interactions, and many weak ones. `outcome` is
+    "yes" for the highest fifth of a noisy copy of it.
     """
     rng, width = np.random.default_rng(seed), numbers + categories
     factors = max(2, width // 5)
@@ -38,6 +38,7 @@ def table(rows: int, numbers: int, categories: int = 0, seed: int = 0) -> pl.Dat
         cuts = np.quantile(z, np.sqrt(np.arange(1, count) / count))
         columns[f"c{at}"] = names.gather(np.searchsorted(cuts, z))
     signal = np.tanh(hidden[0]) + 2 * (hidden[1] > 0.5) * (hidden[2] < 0.3) + (hidden[-1] > 0.55)
+    signal += 0.4 * hidden[0] * hidden[3] + rng.normal(0, 0.6 / width**0.5, width) @ np.sin(hidden)
     risk = signal + 0.7 * rng.normal(size=rows)
     columns["amount"] = (200 + 40 * signal + 15 * rng.normal(size=rows)).round(2)
     columns["outcome"] = np.where(risk > np.quantile(risk, 0.8), "yes", "no")

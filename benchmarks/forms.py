@@ -52,7 +52,9 @@ class Forms:
         """With a time in one year, and greater amounts in the evening."""
         milliseconds = np.random.default_rng(0).integers(365 * 86_400, size=self.rows) * 1000
         when = pl.Series("when", np.datetime64("2024-01-01", "ms") + milliseconds)
-        return self.table.with_columns(when, pl.col("amount") + 40 * (when.dt.hour() >= 18))
+        return self.table.with_columns(
+            when, pl.col("amount") + 40 * (when.dt.hour() >= 18).cast(int)
+        )
 
     @cached_property
     def pandas(self) -> pd.DataFrame:

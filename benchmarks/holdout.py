@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
+from threadpoolctl import threadpool_limits
 
 from benchmarks.bench import Bench
 
@@ -22,6 +23,11 @@ class Split(NamedTuple):
         """Return both parts with a column for each category."""
         both = pd.get_dummies(pd.concat([self.seen, self.unseen])).to_numpy(float)
         return both[: len(self.y)], both[len(self.y) :]
+
+
+def boosting_on_one_thread() -> threadpool_limits:
+    """Its threads wait for each other, which takes minutes on a busy machine."""
+    return threadpool_limits(1, "openmp")
 
 
 def splits(bench: Bench, name: str) -> Iterator[Split]:

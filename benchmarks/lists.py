@@ -6,13 +6,13 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 import hedgerow
 from benchmarks.bench import CLASSES, Bench
-from benchmarks.holdout import Split, splits
+from benchmarks.holdout import Split, boosting_on_one_thread, splits
 
 QUINTILES = [0.2, 0.4, 0.6, 0.8]
 
 
 def best_crisp_subgroup(split: Split) -> np.ndarray:
-    """Try every one or two quintile cuts or categories. Mark the unseen rows of the best by WRAcc."""
+    """Mark the unseen rows of the best one or two quintile cuts or categories, by WRAcc."""
     rows, seen = pd.concat([split.seen, split.unseen]), len(split.y)
     marks = [np.ones(len(rows), bool)]
     for name, known in split.seen.items():
@@ -43,11 +43,10 @@ def figures(split: Split) -> tuple[float, float]:
     surprise = split.truth - split.truth.mean()
     best = (surprise @ met).max() / (surprise @ best_crisp_subgroup(split))
     seen, unseen = split.as_numbers()
-    boosting = HistGradientBoostingClassifier(random_state=0).fit(seen, split.y)
-    ours, theirs = (
-        (met * rules.measure("confidence")).max(axis=1),
-        boosting.decision_function(unseen),
-    )
+    with boosting_on_one_thread():
+        boosting = HistGradientBoostingClassifier(random_state=0).fit(seen, split.y)
+        theirs = boosting.decision_function(unseen)
+    ours = (met * rules.measure("confidence")).max(axis=1)
     return best, caught(ours, split.truth) / caught(theirs, split.truth)
 
 

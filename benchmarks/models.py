@@ -9,7 +9,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.metrics import r2_score, roc_auc_score
 
 from benchmarks.bench import AMOUNTS, CLASSES, Bench, installed
-from benchmarks.holdout import Split, splits
+from benchmarks.holdout import Split, boosting_on_one_thread, splits
 from hedgerow.sklearn import FuzzyRuleClassifier, FuzzyRuleRegressor
 
 RULES = 20
@@ -41,10 +41,9 @@ def trials(split: Split) -> dict[str, tuple[float, float]]:
     classes, numbers = split.y.dtype == bool, split.as_numbers()
     ours = FuzzyRuleClassifier() if classes else FuzzyRuleRegressor()
     boosting = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
-    found = {
-        "hedgerow": trial(ours, split.seen, split.unseen, split),
-        "boosting": trial(boosting(random_state=0), *numbers, split),
-    }
+    found = {"hedgerow": trial(ours, split.seen, split.unseen, split)}
+    with boosting_on_one_thread():
+        found["boosting"] = trial(boosting(random_state=0), *numbers, split)
     rules = ours.model_.to_dict()["rules"]
     assert len(rules) <= RULES and all(len(rule["if"]) <= 3 for rule in rules)
     if installed("imodels"):
@@ -77,7 +76,7 @@ def main(bench: Bench) -> None:
     if "FIGS" in scores:
         ratios = np.divide(times["FIGS"], times["hedgerow"])
         print(
-            f"Fitting: x{geometric_mean(ratios):.1f} FIGS (geometric mean), x{min(ratios):.1f} at least"
+            f"Geometric mean: x{geometric_mean(ratios):.1f} FIGS, and x{min(ratios):.1f} at least"
         )
         gap = gap_left(scores["hedgerow"], scores["FIGS"], scores["boosting"])
         print(f"Left of the gap between FIGS and boosting: {gap:.2f}")

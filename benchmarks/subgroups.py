@@ -1,9 +1,11 @@
 """A targeted list of up to three conditions, against pysubgroup's searches for the best WRAcc."""
 
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from math import comb
 
+import numpy as np
 import polars as pl
 import pysubgroup as ps
 
@@ -45,5 +47,6 @@ def main(bench: Bench) -> None:
                 continue
             task = ps.SubgroupDiscoveryTask(frame, target, selectors, ps.WRAccQF(), TOP, DEPTH)
             repeats = 1 if name.startswith("exhaustive") else 2
-            (theirs,) = seconds(lambda s=search, t=task: s().execute(t), repeats=repeats)
+            with redirect_stdout(None), np.errstate(invalid="ignore"):  # it prints as it goes
+                (theirs,) = seconds(lambda s=search, t=task: s().execute(t), repeats=repeats)
             print(f"  {name:28}{theirs:8.3f} s, x{theirs / took:.2f}")
