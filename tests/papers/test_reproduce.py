@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -123,3 +125,14 @@ def test_results_never_replace_the_table(table):
     with pytest.raises(HedgerowError, match="in use"):
         run("huo", "huo-table-table-1.csv", *TINY, "--out", ".")
     assert pl.read_csv("huo-table-table-1.csv").equals(table)
+
+
+def test_the_page_on_huo_has_the_table_that_is_printed():
+    page = (Path(__file__).parents[2] / "docs" / "huo-2017.md").read_text("utf-8")
+    run("huo", "--columns", "age_head,head_income,family_income")
+    searches = pl.read_csv("results/huo-census-table-1.csv").drop_nulls("generations")
+    rows = searches.partition_by("overlap", "method")
+    assert len(rows) == 6
+    for row in rows:
+        cells = (f"{own['generations']} / {own['fitness']:.2f}" for own in row.to_dicts())
+        assert f"| `{row['method'][0]}` | {' | '.join(cells)} |" in page
