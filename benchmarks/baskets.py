@@ -54,7 +54,7 @@ def blended(baskets: Baskets, count: int) -> Baskets:
 def dense() -> Baskets:
     """Draw baskets that hold one value of each of 22 columns."""
     frame = drawing.table(8000, 0, 22).drop("amount", "outcome")
-    return [list(row) for row in frame.select(c.name + "=" + c for c in frame).iter_rows()]
+    return [[f"{name}={value}" for name, value in row.items()] for row in frame.to_dicts()]
 
 
 def cases(bench: Bench) -> Iterator[Case]:

@@ -89,8 +89,8 @@ def mine(
             others = np.searchsorted(columns[items], columns[item], "right")
             if len(prefix) + 1 < max_length and others < len(items):
                 alive = np.flatnonzero(rest[at])
-                narrowed = rest[others:].take(alive, axis=1)
-                visit((*prefix, item), both(held[alive], rest[at, alive]), items[others:], narrowed)
+                joint = both(held[alive], rest[at, alive])
+                visit((*prefix, item), joint, items[others:], rest[others:].take(alive, axis=1))
 
     visit((), np.ones(rows), np.arange(len(columns)), degrees.T.copy())
     found = {}
