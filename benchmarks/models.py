@@ -76,7 +76,7 @@ def main(bench: Bench) -> None:
     if "FIGS" in scores:
         ratios = np.divide(times["FIGS"], times["hedgerow"])
         print(
-            f"Geometric mean: x{geometric_mean(ratios):.1f} FIGS, and x{min(ratios):.1f} at least"
+            f"Fits: geometric mean x{geometric_mean(ratios):.1f} FIGS, x{min(ratios):.1f} at least"
         )
         gap = gap_left(scores["hedgerow"], scores["FIGS"], scores["boosting"])
         print(f"Left of the gap between FIGS and boosting: {gap:.2f}")

@@ -17,6 +17,7 @@ def main(bench: Bench) -> None:
     one, other = columns // 3, columns - 7
     values[other] += values[one]
     table = pl.DataFrame({f"x{at}": column for at, column in enumerate(values)})
+    hedgerow.mine(table[:, [0, 1, one, other]])  # compiles the kernels, if need be
     out = bench.scratch / "rules.json"
     run = command("mine", bench.written(table, "wide.parquet"), "--out", out)
     rules = hedgerow.Rules.load(out)
