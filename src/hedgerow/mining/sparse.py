@@ -6,7 +6,7 @@ later items. For longer itemsets the sweep leaves a short bitset for each later 
 intersected as in Eclat (Zaki 2000). Rare items come first, so the bitsets stay short.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -19,6 +19,26 @@ from hedgerow.model.membership import degrees_in_runs, fill_degrees
 
 WORDS = 32
 """An item's baskets are taken 64 times so many at a time, so that their bitsets stay in cache."""
+
+
+class _ByItem(NamedTuple):
+    """Each item's baskets, numbered from `offset`. No `degrees` means that all are 1."""
+
+    offset: int
+    bounds: np.ndarray
+    baskets: np.ndarray
+    degrees: np.ndarray
+
+
+class _ByBasket(NamedTuple):
+    """Each basket's items in order, with their degrees if there are any."""
+
+    held: np.ndarray
+    strengths: np.ndarray
+    nexts: np.ndarray
+    """Where each basket goes on, after the first item of the itemsets in hand."""
+    ends: np.ndarray
+    """Basket `row` stops at `ends[row + 1]`."""
 
 
 class BasketBlock(Block):
@@ -53,25 +73,30 @@ class BasketBlock(Block):
         is_always = shapes.columns < 0
         if at_zero[~is_always].any():  # a word of the user's that an absent item meets
             return super().count(shapes, itemsets, tnorm)
-        bounds, baskets = self.bounds[shapes.columns], self.baskets
-        if self.amounts is None and np.isin(at_one, (0, 1)).all():
-            bounds[at_one == 0, 1], degrees = bounds[at_one == 0, 0], np.empty(0, np.float32)
-        else:
-            sizes, lines = _lines(bounds)
-            amounts = np.ones(len(lines)) if self.amounts is None else self.amounts[lines]
-            ends = np.cumsum(sizes)
-            degrees = degrees_in_runs(amounts, ends, shapes.points)
-            kept = np.flatnonzero(degrees)
-            bounds = np.searchsorted(kept, np.column_stack([ends - sizes, ends]))
-            baskets, degrees = baskets[lines[kept]], degrees[kept]
-            degrees = degrees[:0] if (degrees == 1).all() else degrees
-        if itemsets.shape[1] == 2 and is_always[itemsets[-1, 0]] and not len(degrees):
-            return np.where(is_always, self.rows, np.diff(bounds).ravel())[itemsets[:, 1]] * 1.0
+        lines = self._meeting(shapes, at_one)
+        are_singles = itemsets.shape[1] == 2 and is_always[itemsets[-1, 0]]
+        if are_singles and not len(lines.degrees):
+            sizes = np.where(is_always, self.rows, np.diff(lines.bounds).ravel())
+            return sizes[itemsets[:, 1]].astype(float)
         counts = np.zeros(len(itemsets))
-        _add_counts(
-            self.offset, self.rows, bounds, baskets, degrees, is_always, itemsets, tnorm, counts
-        )
+        _add_counts(lines, self.rows, is_always, itemsets, tnorm, counts)
         return counts
+
+    def _meeting(self, shapes: Shapes, at_one: np.ndarray) -> _ByItem:
+        """Return the lines that meet each word, given its degree for a quantity of 1."""
+        bounds, all_ones = self.bounds[shapes.columns], np.empty(0, np.float32)
+        if self.amounts is None and np.isin(at_one, (0, 1)).all():
+            bounds[at_one == 0, 1] = bounds[at_one == 0, 0]
+            return _ByItem(self.offset, bounds, self.baskets, all_ones)
+        sizes, lines = _lines(bounds)
+        amounts = np.ones(len(lines)) if self.amounts is None else self.amounts[lines]
+        ends = np.cumsum(sizes)
+        degrees = degrees_in_runs(amounts, ends, shapes.points)
+        kept = np.flatnonzero(degrees)
+        bounds = np.searchsorted(kept, np.column_stack([ends - sizes, ends]))
+        degrees = degrees[kept]
+        degrees = all_ones if (degrees == 1).all() else degrees
+        return _ByItem(self.offset, bounds, self.baskets[lines[kept]], degrees)
 
 
 def _lines(bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -96,33 +121,78 @@ def _narrowed(bounds: np.ndarray, baskets: np.ndarray, start: int, stop: int) ->
 
 @intrinsic
 def _ones(typing: Any, word: Any) -> Any:
+    """Count the bits that are set, in one instruction."""
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 @kernel
 def _add_counts(
-    offset: int,
+    lines: _ByItem,
     rows: int,
-    bounds: np.ndarray,
-    baskets: np.ndarray,
-    degrees: np.ndarray,
     is_always: np.ndarray,
     itemsets: np.ndarray,
     tnorm: int,
     counts: np.ndarray,
 ) -> None:
-    """Count sorted itemsets. No `degrees` means that all are 1. Only item 0 may be in every row."""
-    items, length, is_fuzzy = len(bounds), itemsets.shape[1], len(degrees) > 0
-    # Each basket's items in order, and for each line of an item, where that basket goes on.
-    ends = np.zeros(rows + 1, np.uint32)
-    for item in range(1 if is_always[0] else 0, items):
+    """Count sorted itemsets. Only item 0 may be in every row, and its lines are then the rows.
+
+    Here and below, an unsigned index spares Numba its check for a negative one.
+    """
+    offset, bounds, baskets, degrees = lines
+    items, length = len(bounds), itemsets.shape[1]
+    lists = _by_basket(lines, rows, 1 if is_always[0] else 0)
+    nexts = lists.nexts
+    sums, tallies, slots = np.zeros(items), np.zeros(items, np.int32), np.zeros(items, np.uint32)
+    bits = np.zeros((items + 2, WORDS), np.uint64)
+    prefixes, spread = np.empty((length, WORDS), np.uint64), np.empty((0, 0), np.float32)
+    stop = 0
+    for first in range(items):
+        at = stop
+        while stop < len(itemsets) and itemsets[stop, 0] == first:
+            stop += 1
+        every = is_always[first]
+        low, high = (0, rows) if every else (bounds[first, 0], bounds[first, 1])
+        if not every:
+            for line in range(low, high):
+                nexts[np.uint64(baskets[line] - offset)] += 1
+        if stop == at:
+            continue
+        if length == 2:
+            sums[first:], tallies[first:] = 0, 0
+            sums[first] = high - low
+            _add_later_items(lines, lists, low, high, every, tnorm, sums, tallies)
+            for itemset in range(at, stop):
+                second = np.uint64(itemsets[itemset, 1])
+                counts[itemset] = sums[second] + tallies[second]
+            continue
+        used = _give_slots(itemsets[at:stop], slots)
+        if len(degrees) and len(spread) < used:
+            spread = np.empty((2 * used, 64 * WORDS), np.float32)
+        for start in range(low, high, 64 * WORDS):
+            size = min(64 * WORDS, high - start)
+            words = (size + 63) // 64
+            for slot in range(used):
+                for word in range(words):
+                    bits[slot, word] = 0
+            _mark_later_items(lines, lists, start, size, every, slots, bits, spread)
+            _intersect(
+                itemsets[at:stop], slots, bits, words, prefixes, spread, tnorm, counts[at:stop]
+            )
+
+
+@kernel
+def _by_basket(lines: _ByItem, rows: int, least_item: int) -> _ByBasket:
+    """Sort the lines of the items from some one on by basket: a counting sort."""
+    offset, bounds, baskets, degrees = lines
+    is_fuzzy, ends = len(degrees) > 0, np.zeros(rows + 1, np.uint32)
+    for item in range(least_item, len(bounds)):
         for line in range(bounds[item, 0], bounds[item, 1]):
             ends[np.uint64(baskets[line] - offset + 1)] += 1
     for basket in range(rows):
         ends[basket + 1] += ends[basket]
     held, nexts = np.empty(ends[rows], np.uint32), ends[:rows].copy()
     strengths = np.empty(ends[rows] if is_fuzzy else 0, np.float32)
-    for item in range(1 if is_always[0] else 0, items):
+    for item in range(least_item, len(bounds)):
         for line in range(bounds[item, 0], bounds[item, 1]):
             row = np.uint64(baskets[line] - offset)
             held[nexts[row]] = item
@@ -130,64 +200,76 @@ def _add_counts(
                 strengths[nexts[row]] = degrees[line]
             nexts[row] += 1
     nexts[:] = ends[:rows]
+    return _ByBasket(held, strengths, nexts, ends)
 
-    sums, tallies, slots = np.zeros(items), np.zeros(items, np.int32), np.zeros(items, np.uint32)
-    bits = np.zeros((items + 2, WORDS), np.uint64)
-    prefixes, spread = np.empty((length, WORDS), np.uint64), np.empty((0, 0), np.float32)
-    at = 0
-    for first in range(items):
-        stop = at
-        while stop < len(itemsets) and itemsets[stop, 0] == first:
-            stop += 1
-        every = is_always[first]
-        low, high = (0, rows) if every else (bounds[first, 0], bounds[first, 1])
-        for line in range(low, low if every else high):
-            nexts[np.uint64(baskets[line] - offset)] += 1
-        if stop > at and length == 2:
-            sums[first:], tallies[first:] = 0, 0
-            sums[first] = high - low
-            for line in range(low, high):
-                row = np.uint64(line if every else baskets[line] - offset)
-                if is_fuzzy:
-                    own = np.float32(1) if every else degrees[line]
-                    for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
-                        sums[held[later]] += _joined(tnorm, own, strengths[later])
-                else:
-                    for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
-                        tallies[held[later]] += 1
-            for itemset in range(at, stop):
-                second = np.uint64(itemsets[itemset, 1])
-                counts[itemset] = sums[second] + tallies[second]
-        elif stop > at:
-            # Slot 0 takes the items that no itemset needs, and slot 1 is the first item's.
-            slots[first:], used = 0, 2
-            slots[first] = 1
-            for itemset in range(at, stop):
-                for k in range(1, length):
-                    if not slots[itemsets[itemset, k]]:
-                        slots[itemsets[itemset, k]], used = used, used + 1
-            if is_fuzzy and len(spread) < used:
-                spread = np.empty((2 * used, 64 * WORDS), np.float32)
-            for start in range(low, high, 64 * WORDS):
-                size = min(64 * WORDS, high - start)
-                words = (size + 63) // 64
-                for slot in range(used):
-                    for word in range(words):
-                        bits[slot, word] = 0
-                for place in range(size):
-                    row = np.uint64(start + place if every else baskets[start + place] - offset)
-                    column, bit = np.uint64(place >> 6), np.uint64(1) << np.uint64(place & 63)
-                    bits[1, column] |= bit
-                    for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
-                        bits[slots[held[later]], column] |= bit
-                    if is_fuzzy:
-                        spread[1, place] = 1 if every else degrees[start + place]
-                        for later in range(nexts[row], ends[row + np.uint64(1)]):
-                            spread[slots[held[later]], place] = strengths[later]
-                _intersect(
-                    itemsets[at:stop], slots, bits, words, prefixes, spread, tnorm, counts[at:stop]
-                )
-        at = stop
+
+@inner_kernel
+def _add_later_items(
+    lines: _ByItem,
+    lists: _ByBasket,
+    low: int,
+    high: int,
+    every: bool,
+    tnorm: int,
+    sums: np.ndarray,
+    tallies: np.ndarray,
+) -> None:
+    """Count one item with each later one: in `sums` if there are degrees, or else in `tallies`."""
+    offset, _, baskets, degrees = lines
+    held, strengths, nexts, ends = lists
+    is_fuzzy = len(degrees) > 0
+    for line in range(low, high):
+        row = np.uint64(line if every else baskets[line] - offset)
+        if is_fuzzy:
+            own = np.float32(1) if every else degrees[line]
+            for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
+                sums[held[later]] += _joined(tnorm, own, strengths[later])
+        else:
+            for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
+                tallies[held[later]] += 1
+
+
+@kernel
+def _give_slots(itemsets: np.ndarray, slots: np.ndarray) -> int:
+    """Give each item of some itemsets a bitset, and return how many are in use.
+
+    Slot 0 takes the items that no itemset needs, and slot 1 is their common first item's.
+    """
+    first = itemsets[0, 0]
+    slots[first:], used = 0, 2
+    slots[first] = 1
+    for itemset in range(len(itemsets)):
+        for k in range(1, itemsets.shape[1]):
+            if not slots[itemsets[itemset, k]]:
+                slots[itemsets[itemset, k]], used = used, used + 1
+    return used
+
+
+@inner_kernel
+def _mark_later_items(
+    lines: _ByItem,
+    lists: _ByBasket,
+    start: int,
+    size: int,
+    every: bool,
+    slots: np.ndarray,
+    bits: np.ndarray,
+    spread: np.ndarray,
+) -> None:
+    """Set a bit for each later item in some of one item's baskets, and `spread` any degrees."""
+    offset, _, baskets, degrees = lines
+    held, strengths, nexts, ends = lists
+    is_fuzzy = len(degrees) > 0
+    for place in range(size):
+        row = np.uint64(start + place if every else baskets[start + place] - offset)
+        column, bit = np.uint64(place >> 6), np.uint64(1) << np.uint64(place & 63)
+        bits[1, column] |= bit
+        for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
+            bits[slots[held[later]], column] |= bit
+        if is_fuzzy:
+            spread[1, place] = 1 if every else degrees[start + place]
+            for later in range(nexts[row], ends[row + np.uint64(1)]):
+                spread[slots[held[later]], place] = strengths[later]
 
 
 @inner_kernel
