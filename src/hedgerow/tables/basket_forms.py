@@ -1,6 +1,7 @@
 """The forms in which a table holds baskets, and how to tell them from an ordinary table."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +23,21 @@ from hedgerow.tables.parts import listed
 from hedgerow.tables.source import Source
 
 USAGE = '`baskets="TRANSACTION,ITEM,QUANTITY"`'
-LONG, LISTS, CELLS, PLACES, TICKS = range(5)
-"""A row for each item of a basket; or for each basket, with its items in a list, in the text of one
-cell, in a cell each, or ticked in a column for each item."""
 LEAST_ITEMS, MOST_DENSITY = 6, 0.4
 """So many columns of yes or no, with yes this rare, are items. Fewer are facts about a row."""
 _JUDGED_BYTES = 1 << 20
+"""The start of a table, by which its form is judged: quick to read, and hundreds of baskets."""
+_YES, _NO = ["t", "y", "yes"], ["f", "n", "no"]
+
+
+class Layout(Enum):
+    """How a table lays out its baskets. In all but the first, each row is one."""
+
+    LONG = auto()  # a row for each item of each basket
+    LISTS = auto()  # the items in a column of lists
+    CELLS = auto()  # in the text of one cell
+    PLACES = auto()  # in a cell each
+    TICKS = auto()  # ticked, in a column for each item
 
 
 class Lines(NamedTuple):
@@ -44,7 +54,7 @@ class Lines(NamedTuple):
 class Form:
     """Where a table's baskets are."""
 
-    layout: int
+    layout: Layout
     items: list[str]
     keys: tuple[str, ...] = ()
     quantity: str | None = None
@@ -53,7 +63,7 @@ class Form:
 
     @property
     def is_long(self) -> bool:
-        return self.layout == LONG
+        return self.layout is Layout.LONG
 
     @property
     def columns(self) -> list[str]:
@@ -63,30 +73,31 @@ class Form:
     @property
     def untidied(self) -> list[str]:
         """Items are tidied once each, and not once a line."""
-        return [] if self.layout == TICKS else self.items
+        return [] if self.layout is Layout.TICKS else self.items
 
     def lines(self, frame: pl.DataFrame) -> Lines:
-        keys, cells = only_columns(frame, self.keys), frame.get_column(self.items[0]).alias("")
-        amounts, labels = (
-            name and frame.get_column(name).alias("") for name in (self.quantity, self.label)
-        )
-        assert not isinstance(amounts, str) and not isinstance(labels, str)
-        if self.layout == LONG:
+        """Lay out some rows as a line for each item of each basket."""
+        keys = only_columns(frame, self.keys)
+        if self.layout is Layout.TICKS:
+            ticks = np.column_stack([_amounts(_cells(frame, name)) for name in self.items])
+            rows, places = np.nonzero(ticks)
+            sizes, items = np.bincount(rows, minlength=frame.height), pl.Series(self.items)[places]
+            return Lines(keys, sizes, items, pl.Series(ticks[rows, places]))
+
+        cells = _cells(frame, self.items[0])
+        amounts = _cells(frame, self.quantity) if self.quantity else None
+        if self.layout is Layout.LONG:
             changes = [c.alias("").ne_missing(c.alias("").shift(1)).to_numpy() for c in keys]
             is_first = np.logical_or.reduce(changes)
             is_first[:1] = True
             sizes = np.diff(np.flatnonzero(is_first), append=frame.height)
+            labels = _cells(frame, self.label) if self.label else None
             return Lines(keys.filter(is_first), sizes, cells, amounts, labels)
-        if self.layout == TICKS:
-            ticks = [frame.get_column(name).alias("") for name in self.items]
-            amounts_of = np.nan_to_num(np.column_stack([_amounts(own) for own in ticks]))
-            rows, places = np.nonzero(amounts_of)
-            sizes, items = np.bincount(rows, minlength=frame.height), pl.Series(self.items)[places]
-            return Lines(keys, sizes, items, pl.Series(amounts_of[rows, places]))
-        if self.layout == PLACES:
-            texts = [pl.lit(as_text(frame.get_column(name).alias(""))) for name in self.items]
+
+        if self.layout is Layout.PLACES:
+            texts = [pl.lit(as_text(_cells(frame, name))) for name in self.items]
             cells = pl.select(pl.concat_list(texts).list.drop_nulls()).to_series()
-        elif self.layout == CELLS:
+        elif self.layout is Layout.CELLS:
             cells = _split(as_text(cells), self.separator)
         lengths = cells.list.len().fill_null(0).cast(pl.Int64)
         amounts = None if amounts is None else amounts.filter(lengths > 0).explode()
@@ -103,49 +114,88 @@ def form_of(
     if stated and stated not in ((LINES,), (COLUMNS,)):
         return _named(source, options)
     lists = [name for name in source.columns if isinstance(types.get(name), pl.List)]
-    if lists == source.columns and (len(lists) == 1 or lists == [ITEMS, QUANTITIES]):
-        return Form(LISTS, lists[:1], quantity=next(iter(lists[1:]), None))
-    could_be = len(source.columns) >= LEAST_ITEMS and source.may_be_ticks
-    if not (
-        stated or is_sure or (may_guess and (could_be or lists or number_places(source.columns)))
-    ):
+    if lists == source.columns == [ITEMS, QUANTITIES]:
+        return Form(Layout.LISTS, [ITEMS], quantity=QUANTITIES)
+    if lists == source.columns and len(lists) == 1:
+        return Form(Layout.LISTS, lists)
+    if not (stated or is_sure or (may_guess and (lists or _may_be_baskets(source)))):
         return None
 
-    sample = source.shards(_JUDGED_BYTES)[0].read()[0].head(JUDGED_LINES)
-    ticks = [cells.name for cells in sample if _holds_ticks(cells.alias(""), bool(stated))]
-    others = [name for name in source.columns if name not in ticks and name not in lists]
-    keys = tuple(name for name in others[:1] if sample.get_column(name).alias("").is_unique().all())
-    if len(lists) == 1 and len(source.columns) == 1 + len(keys):
-        form, how = Form(LISTS, lists, keys), f"listed in {lists[0]!r}"
-    elif stated == (COLUMNS,) or (not stated and len(ticks) + len(keys) == len(source.columns)):
-        if len(ticks) + len(keys) < len(source.columns):
-            raise HedgerowError(
-                f'With `baskets="columns"`, each column is a yes or no for one item, unlike '
-                f"{listed(name for name in others if name not in keys)}."
-            )
-        density = np.mean(
-            [np.nan_to_num(_amounts(sample.get_column(n).alias(""))) > 0 for n in ticks]
-        )
-        if not (stated or is_sure) and (len(ticks) < LEAST_ITEMS or density > MOST_DENSITY):
-            return None
-        form, how = Form(TICKS, ticks, keys), "with a column for each item"
-    else:
-        first = source.columns[0]
-        keys = (first,) if keys == (first,) and not number_places(["", *source.columns]) else ()
-        form, how = Form(PLACES, source.columns[len(keys) :], keys), "with an item in each cell"
-        rows = pl.DataFrame(
-            [as_text(sample.get_column(n).alias("")).fill_null("").alias(n) for n in form.items]
-        ).rows()
-        if not stated and not hold_baskets(rows):
-            if is_sure:
-                raise HedgerowError(f"These rules are about baskets. Say where they are: {USAGE}.")
-            return None
-    if not stated:
-        source.notices.append(f"Read each row as a basket, {how}. {NO_TABLE}")
+    form = _by_its_cells(source, lists, stated, is_sure)
+    if form is None and is_sure:
+        raise HedgerowError(f"These rules are about baskets. Say where they are: {USAGE}.")
+    if form and not stated:
+        how = {
+            Layout.LISTS: f"listed in {form.items[0]!r}",
+            Layout.TICKS: "with a column for each item",
+            Layout.PLACES: "with an item in each cell",
+        }
+        source.notices.append(f"Read each row as a basket, {how[form.layout]}. {NO_TABLE}")
     return form
 
 
+def _may_be_baskets(source: Source) -> bool:
+    """Rule out most ordinary tables by their names and kinds, or by their last two columns."""
+    is_wide = len(source.columns) >= LEAST_ITEMS
+    if not ((is_wide and source.may_be_ticks) or number_places(source.columns)):
+        return False
+    before, last = (cells.alias("") for cells in _sample(source, source.columns[-2:]))
+    if _holds_ticks(last, False) or _holds_ticks(before, False):  # the other may be a key
+        return True
+    # Baskets differ in size, so most leave their last place empty. An item has no fraction.
+    has_fractions = last.dtype.is_float() and (last != last.round()).any()
+    return last.has_nulls() and not has_fractions
+
+
+def _sample(source: Source, columns: list[str]) -> pl.DataFrame:
+    return source.shards(_JUDGED_BYTES)[0].only(columns).read()[0].head(JUDGED_LINES)
+
+
+def _by_its_cells(
+    source: Source, lists: list[str], stated: tuple[str, ...], is_sure: bool
+) -> Form | None:
+    """Tell a column of lists, ticks and places apart. Any of them may have one column of keys."""
+    sample, width = _sample(source, source.columns), len(source.columns)
+    ticks = [name for name in source.columns if _holds_ticks(_cells(sample, name), bool(stated))]
+    taken = {*ticks, *lists}
+    others = [name for name in source.columns if name not in taken]
+    keys = tuple(name for name in others[:1] if _cells(sample, name).is_unique().all())
+    if len(lists) == 1 and width == 1 + len(keys):
+        return Form(Layout.LISTS, lists, keys)
+
+    are_ticks = width == len(ticks) + len(keys)
+    if stated == (COLUMNS,) and not are_ticks:
+        raise HedgerowError(
+            f'With `baskets="columns"`, each column is a yes or no for one item, unlike '
+            f"{listed(name for name in others if name not in keys)}."
+        )
+    if are_ticks and stated != (LINES,):
+        if stated or is_sure or _are_items(sample, ticks):
+            return Form(Layout.TICKS, ticks, keys)
+        return None
+
+    if keys != (source.columns[0],) or number_places(["", *source.columns]):
+        keys = ()
+    places = source.columns[len(keys) :]
+    if stated or hold_baskets(_as_rows(sample, places)):
+        return Form(Layout.PLACES, places, keys)
+    return None
+
+
+def _are_items(sample: pl.DataFrame, ticks: list[str]) -> bool:
+    if len(ticks) < LEAST_ITEMS:
+        return False
+    return bool(np.mean([_amounts(_cells(sample, name)) > 0 for name in ticks]) <= MOST_DENSITY)
+
+
+def _as_rows(sample: pl.DataFrame, names: list[str]) -> list[tuple[str, ...]]:
+    texts = [as_text(_cells(sample, name)).fill_null("").to_list() for name in names]
+    return list(zip(*texts, strict=True))
+
+
 def _named(source: Source, options: ReadOptions) -> Form:
+    """Return the form of the columns that the user names."""
+
     def column(name: str) -> str:
         if (found := find_column(name, source.columns)) is None:
             raise unknown("column", name, source.columns)
@@ -153,21 +203,29 @@ def _named(source: Source, options: ReadOptions) -> Form:
 
     keys, item, quantity = options.basket_columns(source.columns)
     keys, item = tuple(map(column, keys)), column(item)
-    quantity, label = (name and column(name) for name in (quantity, options.item_names))
+    quantity = column(quantity) if quantity else None
+    label = column(options.item_names) if options.item_names else None
     if isinstance(source.parts[0].types.get(item), pl.List):
-        return Form(LISTS, [item], keys, quantity)
+        return Form(Layout.LISTS, [item], keys, quantity)
     cells = pl.Series(source.parts[0].sample.get(item, []), dtype=pl.String)
     separator = max(",;|", key=lambda mark: cells.str.contains(mark, literal=True).sum())
+    if not keys:
+        is_long = False
+    elif quantity or cells.is_empty():
+        is_long = True
+    else:
+        is_long = not (
+            _are_lists(cells, separator) or _is_once_each(source, keys, cells, separator)
+        )
+    if is_long:
+        return Form(Layout.LONG, [item], keys, quantity, label)
+    return Form(Layout.CELLS, [item], keys, separator=separator)
+
+
+def _are_lists(cells: pl.Series, separator: str) -> bool:
+    """Names may hold a comma too, but their pieces do not recur in other company."""
     pieces = _split(cells, separator).explode().str.strip_chars().drop_nulls()
-    # Names may hold a comma too, but their pieces do not recur in other company.
-    holds_lists = pieces.n_unique() < cells.n_unique() or cells.str.contains(r"^\[.*\]$").all()
-    if not keys or (
-        len(cells)
-        and not quantity
-        and (holds_lists or _is_once_each(source, keys, cells, separator))
-    ):
-        return Form(CELLS, [item], keys, separator=separator)
-    return Form(LONG, [item], keys, quantity, label)
+    return pieces.n_unique() < cells.n_unique() or bool(cells.str.contains(r"^\[.*\]$").all())
 
 
 def _is_once_each(source: Source, keys: tuple[str, ...], cells: pl.Series, separator: str) -> bool:
@@ -185,18 +243,25 @@ def _split(cells: pl.Series, separator: str) -> pl.Series:
     return cells.str.split(separator)
 
 
-def _amounts(cells: pl.Series) -> np.ndarray:
-    if cells.dtype == pl.String:
-        cells = cells.str.to_lowercase().is_in(["t", "y", "yes"])
-    return cells.cast(pl.Float64).to_numpy()
+def _cells(frame: pl.DataFrame, name: str) -> pl.Series:
+    """Unnamed, because polars takes a name such as "*" for a pattern."""
+    return frame.get_column(name).alias("")
 
 
-def _holds_ticks(cells: pl.Series, may_count: bool) -> bool:
+def _amounts(ticks: pl.Series) -> np.ndarray:
+    """Return ticks or counts as numbers, with 0 for a blank."""
+    if ticks.dtype == pl.String:
+        ticks = ticks.str.to_lowercase().is_in(_YES)
+    return np.nan_to_num(ticks.cast(pl.Float64).to_numpy())
+
+
+def _holds_ticks(cells: pl.Series, is_stated: bool) -> bool:
+    """Words for yes and no, and counts, are ticks only in a table that is said to hold baskets."""
     if cells.dtype == pl.String:
-        return may_count and bool(
-            cells.str.to_lowercase().is_in(["t", "f", "y", "n", "yes", "no"]).all()
-        )
+        return is_stated and bool(cells.str.to_lowercase().is_in([*_YES, *_NO]).all())
     if not cells.dtype.is_numeric():
         return cells.dtype in (pl.Boolean, pl.Null)
+    if cells.cast(pl.Float64).is_in([0.0, 1.0]).all():
+        return True
     is_key = len(cells) > 2 and cells.is_unique().all()
-    return bool(cells.cast(pl.Float64).is_in([0.0, 1.0]).all()) or (may_count and not is_key)
+    return is_stated and not is_key

@@ -26,7 +26,12 @@ from hedgerow.tables.values import as_frame, from_values
 
 ITEMS, QUANTITIES = "items", "quantities"
 NO_TABLE = 'Use `baskets="no"` to read it as a table.'
-JUDGED_LINES, BATCH_LINES = 1000, 50_000
+JUDGED_LINES, _JUDGED_BYTES = 1000, 1 << 17
+"""The start of a file or table, by which its form is judged: enough for items to recur."""
+BATCH_LINES = 10_000
+"""Lines to hold as Python text at a time: a few MB, even if baskets are long."""
+_JUDGED_ITEMS = 200
+"""A table of measurements shows a fraction within so many distinct cells."""
 MOVING, ODD_ROWS = 0.5, 0.1
 """Rows are baskets if this share of their cells hold an item that is in several places, and no more
 than that share of them repeat an item or have a gap between two."""
@@ -35,6 +40,7 @@ LEAST_NUMBERED = 5
 
 _REMARK = re.compile(r"[#%@]")
 _NAMING = re.compile(r"@ITEM=(\d+)=(.*)")
+_FRACTION = re.compile(r"-?\d*\.\d*[1-9]\d*")
 
 
 def hold_baskets(rows: Sequence[Sequence[str]]) -> bool:
@@ -53,7 +59,7 @@ def hold_baskets(rows: Sequence[Sequence[str]]) -> bool:
     moving = sum(count for cell, count in uses.items() if len(places[cell]) > 1)
     widest = Counter(map(len, filled))[max(map(len, filled))]
     is_ragged = widest < (1 - ODD_ROWS) * len(filled) and odd <= ODD_ROWS * len(filled)
-    has_fractions = any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", cell) for cell in islice(uses, 200))
+    has_fractions = any(map(_FRACTION.fullmatch, islice(uses, _JUDGED_ITEMS)))
     return is_ragged and moving > MOVING * uses.total() and not has_fractions
 
 
@@ -73,30 +79,34 @@ def open_lines(
     is_stated = options.baskets == (LINES,)
     if not is_stated and (options.baskets or options.header or options.first_row):
         return None
-    start = file.read(0, 1 << 17).decode(errors="replace").lstrip("\ufeff")
+    start = file.read(0, _JUDGED_BYTES).decode(errors="replace").lstrip("\ufeff")
     if re.match(r"\s*\[\s*\[", start):
         return _from_json(file, notices)
-    head = start.splitlines()[: -1 if file.size > 1 << 17 else None][:JUDGED_LINES]
+    head = start.splitlines()
+    if file.size > _JUDGED_BYTES:
+        head.pop()  # which may be cut short
+    head = head[:JUDGED_LINES]
     plain = [line for line in head if line.strip() and not _REMARK.match(line)]
     is_numbered = bool(plain) and all(re.fullmatch(r"[\d \t]+", line) for line in plain)
     separator = options.separator or (BLANKS if is_numbered else _separator(head))
     rows = [_cells(line, separator) for line in (plain if is_numbered else head) if line.strip()]
-    has_names = (
-        bool(rows)
-        and not is_numbered
-        and number_places(rows[0])
-        and len(rows[0]) >= max(map(len, rows))
-    )
-    has_names = has_names and not set(rows[0][1:]) & set(chain.from_iterable(rows[1:]))
+    has_names = not is_numbered and _has_names(rows)
     if not is_stated:
         if not (is_numbered and _are_numbered(rows)) and (has_names or not _are_lines(rows)):
             return None
         notices.append(f"Read {file.name} as one basket a line. {NO_TABLE}")
     skipped = options.first_row - 1 if options.first_row else options.header or 0
-    lines = islice(
-        lines_of(file), int(has_names) if options.header is None and not skipped else skipped, None
-    )
+    if has_names and options.header is None and not skipped:
+        skipped = 1
+    lines = islice(lines_of(file), skipped, None)
     return spool(_batches(lines, separator, is_numbered), file.name, scratch, notices)
+
+
+def _has_names(rows: list[list[str]]) -> bool:
+    """Say whether the first row only numbers the places of the others."""
+    if not rows or not number_places(rows[0]) or len(rows[0]) < max(map(len, rows)):
+        return False
+    return set(rows[0][1:]).isdisjoint(chain.from_iterable(rows[1:]))
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -126,6 +136,7 @@ def _are_numbered(rows: list[list[str]]) -> bool:
 def _batches(
     lines: Iterator[str], separator: str, is_numbered: bool
 ) -> Iterator[dict[str, pl.Series]]:
+    """Split lines into items. A file of numbers may hold remarks, and SPMF's names for them."""
     names: dict[str, str] = {}
     while batch := list(islice(lines, BATCH_LINES)):
         text = pl.Series(batch)
@@ -136,10 +147,10 @@ def _batches(
         text = text.filter(text.str.strip_chars(f" \t{separator}") != "")
         if text.str.contains('"', literal=True).any():
             items = pl.Series([_cells(line, separator) for line in text], dtype=pl.List(pl.String))
+        elif separator == BLANKS:
+            items = text.str.extract_all(r"\S+")
         else:
-            items = text.str.extract_all(
-                r"\S+" if separator == BLANKS else f"[^\\{separator}]+".replace("\\\t", "\t")
-            )
+            items = text.str.extract_all(f"[^{pl.escape_regex(separator)}]+")
         yield {ITEMS: items.list.eval(pl.element().replace(names)) if names else items}
 
 
@@ -152,6 +163,7 @@ def _from_json(file: File, notices: list[str]) -> Part:
 
 
 def are_lists(table: Any) -> bool:
+    """Say whether a table is a list of baskets, rather than of paths."""
     kinds = (list, tuple, set, frozenset, np.ndarray)
     return isinstance(table, list | tuple) and bool(table) and isinstance(table[0], kinds)
 
@@ -165,11 +177,8 @@ def open_lists(
     sizes = np.fromiter(map(len, rows), np.int64, len(rows))
     frame, _ = as_frame({ITEMS: from_values(list(chain.from_iterable(rows)))})
     is_grid = np.ptp(sizes) == 0 and isinstance(rows[0], list | tuple | np.ndarray)
-    if (
-        is_grid
-        and options.baskets != (LINES,)
-        and not all(isinstance(cell, str) for cell in rows[0])
-    ):
+    is_text = all(isinstance(cell, str) for cell in rows[0])
+    if is_grid and not is_text and options.baskets != (LINES,):
         raise HedgerowError(
             "These lists are all of one length, and hold numbers. If they are baskets, use "
             '`baskets="lines"`. Give a table as a dict of columns, a NumPy array or a frame.'
@@ -178,6 +187,7 @@ def open_lists(
 
 
 def is_sparse(table: Any) -> bool:
+    """Know a SciPy matrix, or a pandas frame of sparse counts, without importing either."""
     if type(table).__module__.startswith("pandas") and type(table).__name__ == "DataFrame":
         kinds = set(map(str, table.dtypes))
         return bool(kinds) and all(
@@ -207,10 +217,8 @@ def open_sparse(table: Any, notices: list[str]) -> Part:
 def _listing(sizes: np.ndarray, lines: pl.DataFrame, name: str) -> Part:
     """Cut the columns of consecutive lines into lists of some sizes."""
     owners = pl.Series("basket", np.repeat(np.arange(len(sizes)), sizes)).set_sorted()
-    lists = (
-        lines.hstack([owners]).group_by("basket", maintain_order=True).agg(pl.all()).drop("basket")
-    )
+    lists = lines.hstack([owners]).group_by("basket", maintain_order=True).agg(pl.all())
+    # An empty basket has no group, and gets a null.
     places = pl.Series(np.cumsum(sizes > 0) - 1).set(pl.Series(sizes == 0), None)
-    return replace(
-        part_of(pl.DataFrame([cells.gather(places) for cells in lists]), name), in_memory=True
-    )
+    frame = pl.DataFrame([cells.gather(places) for cells in lists.drop("basket")])
+    return replace(part_of(frame, name), in_memory=True)
