@@ -18,6 +18,8 @@ MIN_BASKETS, USUAL_QUANTITY = 50, 0.9
 """An item in fewer baskets, or with this share of them in one quantity, is just "present"."""
 BULK = 0.35
 """An item's "or more" starts where it comes nearest to holding this share of its baskets."""
+_ALWAYS_ONE = Summary(values=np.ones(1), counts=np.ones(1), known=1, missing=0, distinct=1)
+"""The quantities of an item in a table that gives none."""
 
 
 def basket_words(
@@ -49,9 +51,7 @@ def basket_words(
         summary = quantities.get(item)
         least = min(summary.low, 1.0) if summary and summary.known else 1.0
         if item in given:
-            columns[item] = _measured(
-                given[item], summary or Summary(np.ones(1), np.ones(1), 1, 0, 1), share
-            )
+            columns[item] = _measured(given[item], summary or _ALWAYS_ONE, share)
             continue
         if item in learned:
             words = _closed_at_zero(learned[item], least, share)
@@ -63,11 +63,13 @@ def basket_words(
 
 
 def _measured(words: Partition, quantities: Summary, present: float) -> Partition:
+    """Return words with their shares of all baskets, of which a share have the item `present`."""
     terms = words.measured(quantities).terms
     return replace(words, terms=tuple(replace(t, share=(t.share or 0) * present) for t in terms))
 
 
 def _in_bulk(summary: Summary, present: float) -> Term:
+    """Return the word "6 or more". It starts above the least quantity, or it would say nothing."""
     from_here = np.cumsum(summary.counts[:0:-1])[::-1] / summary.known
     at = int(abs(from_here - BULK).argmin())
     least = float(summary.values[at + 1])
@@ -84,7 +86,8 @@ def _closed_at_zero(partition: Partition, least: float, present: float) -> Parti
     for term, name, (a, b, c, d) in zip(
         partition.terms, names, partition.points.tolist(), strict=True
     ):
-        points = max(a, 0.0), min(least, c) if a < 0 else b, c, d
+        # A word that reaches below 0 would cover the baskets that lack the item.
+        points = (0.0, min(least, c), c, d) if a < 0 else (a, b, c, d)
         terms.append(
             replace(term, name=name, points=points, code=False, share=(term.share or 0) * present)
         )

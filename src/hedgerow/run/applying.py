@@ -58,9 +58,14 @@ def _degrees(
 
 def strongest_rules(rows: NewRows, rules: RuleSet) -> Iterator[pl.DataFrame]:
     """Give each row the rule that it meets most. Of equals, that is the one that tells most."""
-    told = rules.to_polars().select("if", "then", "confidence", rule="id")
+    told = _told(rules)
     order = np.argsort(-np.nan_to_num(rules.measure("certainty_factor")), kind="stable")
     return rows.each(partial(_strongest_rules, rows.premises, rows.kept, told, order))
+
+
+def _told(rules: RuleSet) -> pl.DataFrame:
+    """Return what a row is told of its rule."""
+    return rules.to_polars().select(pl.col("id").alias("rule"), "if", "then", "confidence")
 
 
 def _strongest_rules(
@@ -68,14 +73,14 @@ def _strongest_rules(
 ) -> pl.DataFrame:
     strengths = np.nan_to_num(premises.degrees(frame))
     best, numbers = _ranked(strengths[order], order)
-    columns = {name: told[name].gather(best) for name in ("rule", "if", "then", "confidence")}
+    columns = {cells.name: cells.gather(best) for cells in told}
     columns |= {"degree": pl.Series(strengths.max(axis=0, initial=0)), "rules": numbers}
     return _after(kept, frame, columns | {"notes": premises.notes(frame)})
 
 
 def suggestions(rows: NewRows, rules: RuleSet) -> Iterator[pl.DataFrame]:
     """Give each basket the surest rule for an item that it lacks, and all such items."""
-    told = rules.to_polars().select("if", "then", "confidence", rule="id")
+    told = _told(rules)
     items = [rules.labels[at].column for at in rules.conclusions]
     assert rules.words is not None
     shown = [rules.words.columns[item].label or item for item in items]
@@ -95,10 +100,10 @@ def _suggestions(
         own *= frame.get_column(item).to_numpy() == 0
     promise = strengths * told["confidence"].to_numpy()[:, None]
     best, numbers = _ranked(promise, np.arange(len(items)))
-    columns = {name: told[name].gather(best) for name in ("rule", "if", "then", "confidence")}
-    degree = np.vstack([strengths, np.zeros(frame.height)])[
-        best.fill_null(-1).to_numpy(), np.arange(frame.height)
-    ]
+    columns = {cells.name: cells.gather(best) for cells in told}
+    chosen, met = best.fill_null(0).to_numpy(), np.flatnonzero(best.is_not_null().to_numpy())
+    degree = np.zeros(frame.height)
+    degree[met] = strengths[chosen[met], met]
     names = {str(at): name for at, name in enumerate(shown, 1)}
     offered = (
         numbers.str.split(", ")
@@ -129,9 +134,9 @@ def _predictions(model: Predictor, kept: list[str], frame: pl.DataFrame) -> pl.D
         columns["probability"] = pl.Series(likely.max(axis=0))
         for label, own in zip(model.classes, likely, strict=True):
             columns[probability_name(label)] = pl.Series(own)
-        towards = (
-            model.weights if len(scores) > 1 else np.vstack([-model.weights, model.weights])
-        )[chosen].T
+        # Two classes share one row of weights, which speaks for the second.
+        by_class = model.weights if len(scores) > 1 else np.vstack([-model.weights, model.weights])
+        towards = by_class[chosen].T
     else:
         columns = {"prediction": pl.Series(scores[0])}
         towards = model.weights.T * np.where(scores[0] >= model.intercept, 1, -1)
@@ -155,14 +160,14 @@ def _ranked(
         nothing = pl.repeat(None, sizes.shape[1], dtype=pl.Int64, eager=True)
         return nothing, nothing.cast(pl.String)
     by_row = -np.ascontiguousarray(sizes.T)
-    order = (
-        by_row.argmin(axis=1)[:, None] if most == 1 else np.argsort(by_row, kind="stable")[:, :most]
-    )
-    chosen = np.where(np.take_along_axis(by_row, order, axis=1) < 0, places[order], np.nan)
-    ranks = [
-        pl.Series(own, nan_to_null=True).cast(pl.Int64)
-        for own in chosen.T[: max((chosen >= 0).any(axis=0).sum(), 1)]
-    ]
+    if most == 1:
+        order = by_row.argmin(axis=1)[:, None]
+    else:
+        order = np.argsort(by_row, kind="stable")[:, :most]
+    is_met = np.take_along_axis(by_row, order, axis=1) < 0
+    longest = max(is_met.any(axis=0).sum(), 1)
+    chosen = np.where(is_met, places[order], np.nan)[:, :longest]
+    ranks = [pl.Series(own, nan_to_null=True).cast(pl.Int64) for own in chosen.T]
     numbers = pl.Series(np.arange(1, len(sizes) + 1)).cast(pl.String)
     joined = pl.select(
         pl.concat_str([numbers.gather(own) for own in ranks], separator=", ", ignore_nulls=True)
