@@ -112,3 +112,29 @@ def test_one_repeated_row_gives_no_item_quantities(long):
     words = hedgerow.learn(pl.concat([long, long.filter(item="milk")[:1]]), baskets="till,item")
     assert words["milk"].names == ["present"]
     assert words["milk"].terms[0].share == pytest.approx(0.3, abs=0.03)
+
+
+def shop(seed, riser=0.005, is_paired=True):
+    """Return baskets of 250 items that are commoner than a riser and a pair, and 150 rarer ones."""
+    rng = np.random.default_rng(seed)
+    shares = [riser, 0.012, 0.012, *np.linspace(0.03, 0.015, 250), *[0.002] * 150]
+    held = rng.random((6000, len(shares))) < shares
+    if is_paired:
+        held[:, 2] = held[:, 1]
+    tills, items = np.nonzero(held)
+    names = np.array(["riser", "gin", "tonic", *(f"i{at}" for at in range(400))])
+    return {"till": tills, "item": names[items]}
+
+
+def test_a_rare_item_that_rises_and_a_rare_pair_that_parts_are_reported():
+    changes = hedgerow.compare(shop(0), shop(1, riser=0.04, is_paired=False), baskets="till,item")
+    assert [shift.column for shift in changes.shifted] == ["riser"]
+    assert [rule.change for rule in changes.rules_changed] == ["broken"]
+    assert changes.rules_changed[0].conclusion.column in ("gin", "tonic")
+    assert any(re.search(r"rare before: 'riser' \([34]", notice) for notice in changes.notices)
+
+
+def test_items_that_are_not_followed_have_a_notice_and_raise_no_alarm():
+    changes = hedgerow.compare(shop(2), shop(3), baskets="till,item")
+    assert not changes.shifted and not changes.rules_changed
+    assert any("Followed 202 items, and left out 201" in notice for notice in changes.notices)

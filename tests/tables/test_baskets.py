@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 import hedgerow
 from hedgerow.errors import HedgerowError
-from hedgerow.tables import ReadOptions, baskets, form_of, limits, open_source, read_baskets
+from hedgerow.tables import ReadOptions, Shard, baskets, form_of, limits, open_source, read_baskets
 
 SALES = """till,note,product,units
 b,x,milk,2
@@ -26,9 +26,10 @@ def read(table, columns):
     options = ReadOptions(baskets=columns)
     with open_source(table, options) as source:
         found = read_baskets(source, form_of(source, options, True), options)
-    items = np.repeat(found.items, np.diff(found.starts)).tolist()
-    amounts = [1] * len(items) if found.amounts is None else found.amounts
-    return sorted(zip(found.baskets, items, amounts, strict=True)), "\n".join(source.notices)
+    (pile,) = found.piles
+    items = np.repeat(found.items, found.sizes).tolist()
+    amounts = [1] * len(items) if pile.amounts is None else pile.amounts
+    return sorted(zip(pile.baskets, items, amounts, strict=True)), "\n".join(source.notices)
 
 
 @pytest.mark.parametrize("shard_bytes", [1, 1 << 20])
@@ -140,3 +141,14 @@ def test_lists_of_choices_and_ticked_boxes_become_truths():
     assert (hedgerow.read_table(boxes).to_numpy() == HELD[:, 5:7]).all()
     places = ["Paris, France", "Nice, France", "Rome, Italy", "Pisa, Italy", "Malta"] * 9
     assert hedgerow.read_table({"place": places}).columns == ["place"]
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+def test_a_wide_table_of_numbers_is_ruled_out_by_two_columns(gaps, monkeypatch):
+    rng = np.random.default_rng(0)
+    table = np.where(rng.random((50, 30)) < gaps, np.nan, rng.normal(size=(50, 30)))
+    widths, read_shard = [], Shard.read
+    with open_source(table) as source:
+        monkeypatch.setattr(Shard, "read", lambda s: widths.append(len(s.plan)) or read_shard(s))
+        assert form_of(source, ReadOptions(), True) is None
+    assert widths == [2]

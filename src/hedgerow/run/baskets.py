@@ -1,6 +1,7 @@
 """Baskets behind the same calls as a table: each item is a column that is mostly 0."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ import polars as pl
 from hedgerow.learning.baskets import basket_words
 from hedgerow.learning.learner import Knowledge
 from hedgerow.learning.task import Settings
-from hedgerow.mining.counter import Counter
+from hedgerow.mining.blocks import Block
+from hedgerow.mining.counter import Counter, Scan
 from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
 from hedgerow.mining.sparse import BasketBlock
@@ -17,52 +19,37 @@ from hedgerow.model.summary import Summary
 from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.run.workers import Workers
 from hedgerow.tables import Baskets
+from hedgerow.tables.basket_piles import PILE_LINES, Pile, StoredPile
 
-BLOCK_LINES, SHARED_LINES = 1_000_000, 20_000
-"""Each block costs a pass over all the itemsets, so blocks are few: two from so many lines on."""
+SHARED_LINES = 20_000
+"""Each block costs a sweep over all the itemsets, which fewer lines do not repay."""
 DENSE_CELLS = 4_000_000
-TRACKED_ITEMS, NEW_ITEM = 200, 0.05
-"""Updates follow so many of the first batch's items, and any that later reaches such a share."""
+"""Jobs that need a column for each item get so many cells at a time: 32 MB."""
 
 
 class BasketTable:
-    """Baskets in memory, which takes 4 bytes a line, or 12 with quantities."""
+    """Baskets in piles, which take 4 bytes a line, or 12 with quantities."""
 
     def __init__(
         self, baskets: Baskets, workers: Workers, names: dict[str, str], notices: list[str]
     ):
         """`names` gives each wanted item's name in the table, which need not hold it."""
         self.baskets, self.workers, self.notices = baskets, workers, notices
-        place = {item: at for at, item in enumerate(baskets.items)}
-        self._place = {name: place.get(own, -1) for name, own in names.items()}
-        self._bounds = np.vstack(
-            [np.column_stack([baskets.starts[:-1], baskets.starts[1:]]), [0, 0]]
-        )
+        number = {item: at for at, item in enumerate(baskets.items)}
+        self._number = {name: number.get(own, -1) for name, own in names.items()}
 
     def learn(self, knowledge: Knowledge) -> Vocabulary:
-        names, amounts = list(self._place), self.baskets.amounts
-        bounds = self._bounds_of(names)
-        shares = dict(
-            zip(names, (np.diff(bounds).ravel() / self.baskets.count).tolist(), strict=True)
-        )
-        quantities = (
-            {}
-            if amounts is None
-            else dict(zip(names, Summary.of_runs(amounts, bounds), strict=True))
-        )
-        return basket_words(knowledge, shares, quantities, self.baskets.labels)
+        """Return the given words, and learned ones for the other items."""
+        sizes = [*self.baskets.sizes.tolist(), 0]
+        shares = {name: sizes[at] / self.baskets.count for name, at in self._number.items()}
+        return basket_words(knowledge, shares, self._quantities(), self.baskets.labels)
 
     def counter(
         self, columns: Mapping[str, Partition], settings: Settings, units: Mapping[str, bool]
     ) -> Counter:
-        count, lines = self.baskets.count, len(self.baskets.baskets)
-        pieces = 2 * -(-lines // (2 * BLOCK_LINES)) if lines >= SHARED_LINES else 1
-        spans = [slice(count * k // pieces, count * (k + 1) // pieces) for k in range(pieces)]
-        bounds = self._bounds_of(list(columns))
-        blocks = [self._block(bounds, span) for span in spans]
-        return Counter(
-            self.workers.scan(blocks), Items.of(columns, ()), count, Encoding(columns, baskets=True)
-        )
+        """Prepare passes over some items. Baskets have no weights or units."""
+        scan, encoding = self._scan(self._places(columns)), Encoding(columns, baskets=True)
+        return Counter(scan, Items.of(columns, ()), self.baskets.count, encoding)
 
     def each(
         self,
@@ -72,44 +59,67 @@ class BasketTable:
         is_first_look: bool = False,
     ) -> Iterator[Any]:
         """Run a job on the quantities of some items, and any keys, with a row for each basket."""
-        keys, count = self.baskets.keys, self.baskets.count
-        items = [name for name in columns if name in self._place or name not in keys.columns]
-        block = self._block(self._bounds_of(items), slice(0, count))
-        size = max(DENSE_CELLS // max(len(items), 1), 1)
-        for number, start in enumerate(range(0, count, size)):
-            dense = block.dense(np.arange(len(items)), start, min(size, count - start))
-            own = [
-                cells[start : start + size]
-                for cells in keys
-                if cells.name in set(columns) - set(items)
-            ]
-            filler = [] if items or own else [pl.Series("", np.zeros(dense.shape[1]))]
-            yield job(pl.DataFrame([*map(pl.Series, items, dense), *own, *filler]), number)
+        keys = [n for n in self.baskets.keys if n in columns and n not in self._number]
+        items = [name for name in columns if name not in keys]
+        for number, frame in enumerate(self._frames(items, keys)):
+            yield job(frame, number)
 
     def passes(self, counter: Counter) -> list[str]:
-        """Baskets are read once."""
+        """There is nothing to say: the table is read once."""
         return []
 
-    def _bounds_of(self, items: list[str]) -> np.ndarray:
-        return self._bounds[[self._place.get(item, -1) for item in items]]
+    def _places(self, items: Collection[str]) -> np.ndarray:
+        """Return where a pile has each item, or -1 if no basket holds it."""
+        return np.append(self.baskets.places, -1)[[self._number.get(item, -1) for item in items]]
 
-    def _block(self, bounds: np.ndarray, span: slice) -> BasketBlock:
-        return BasketBlock(span, bounds, self.baskets.baskets, self.baskets.amounts)
+    def _quantities(self) -> dict[str, Summary]:
+        """Summarise each item's quantities where it is present, if the table gives any."""
+        summaries: dict[str, Summary] = {}
+        places = self._places(self._number)
+        for stored in self.baskets.piles:
+            pile = stored.load()
+            if pile.amounts is None:
+                continue
+            found = Summary.of_runs(pile.amounts, pile.bounds(places))
+            for name, summary in zip(self._number, found, strict=True):
+                if name not in summaries:
+                    summaries[name] = summary
+                elif summary.known:
+                    summaries[name] = summaries[name].merge(summary)
+        return summaries
+
+    def _scan(self, places: np.ndarray) -> Scan:
+        piles = self.baskets.piles
+        if isinstance(piles[0], Pile):
+            return self.workers.scan([_block(piles[0], places, own) for own in _spans(piles[0])])
+        workers = self.workers.at_most(self.baskets.piles_at_once)
+        return lambda job, label: workers.map(partial(_on_pile, job, places), piles, label)
+
+    def _frames(self, items: list[str], keys: list[str]) -> Iterator[pl.DataFrame]:
+        places, size = self._places(items), max(DENSE_CELLS // max(len(items), 1), 1)
+        for stored in self.baskets.piles:
+            pile = stored.load()
+            block = _block(pile, places, pile.span)
+            for start in range(0, block.rows, size):
+                rows = min(size, block.rows - start)
+                amounts = block.dense(np.arange(len(items)), start, rows)
+                columns = list(map(pl.Series, items, amounts))
+                columns += [pile.keys.get_column(name).slice(start, rows) for name in keys]
+                # A frame of no columns would have no rows.
+                yield pl.DataFrame(columns or [pl.Series("", np.zeros(rows))])
 
 
-def as_truths(baskets: Baskets, tracked: Collection[str]) -> pl.DataFrame:
-    """Return a table that says whether each basket holds each of the items worth following."""
-    sizes = dict(zip(baskets.items, np.diff(baskets.starts).tolist(), strict=True))
-    commonest = sorted(sizes, key=lambda item: -sizes[item])[:TRACKED_ITEMS]
-    place = {item.casefold(): at for at, item in enumerate(baskets.items)}
-    known = set(map(str.casefold, tracked))
-    fresh = [item for item in commonest if item.casefold() not in known]
-    if tracked:
-        fresh = [item for item in fresh if sizes[item] >= NEW_ITEM * baskets.count]
-    columns = []
-    for item in [*tracked, *sorted(fresh)]:
-        held = np.zeros(baskets.count, bool)
-        if (at := place.get(item.casefold())) is not None:
-            held[baskets.baskets[baskets.starts[at] : baskets.starts[at + 1]]] = True
-        columns.append(pl.Series(item, held))
-    return pl.DataFrame(columns)
+def _spans(pile: Pile) -> list[slice]:
+    """Cut a pile into few blocks: an even number, so that two threads finish together."""
+    lines, count = len(pile.baskets), pile.span.stop
+    pieces = 2 * -(-lines // (2 * PILE_LINES)) if lines >= SHARED_LINES else 1
+    return [slice(count * k // pieces, count * (k + 1) // pieces) for k in range(pieces)]
+
+
+def _block(pile: Pile, places: np.ndarray, span: slice) -> BasketBlock:
+    return BasketBlock(span, pile.bounds(places), pile.baskets, pile.amounts)
+
+
+def _on_pile(job: Callable[[Block], Any], places: np.ndarray, stored: Pile | StoredPile) -> Any:
+    pile = stored.load()
+    return job(_block(pile, places, pile.span))

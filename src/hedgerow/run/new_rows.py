@@ -85,13 +85,13 @@ class NewRows:
         cls, table: object, options: Options, premises: Premises, keep: Sequence[str] = ()
     ) -> Iterator["NewRows"]:
         sources = list(dict.fromkeys(premises.source_of(name)[0] for name in premises.columns))
-        keys = [name.strip() for text in keep for name in (text, *text.split(","))]
-        keys = [name for name in keys if not find_column(name, sources)]
-        options = replace(options, reading=replace(options.reading, keys=tuple(keys)))
-        with Run.open(
-            table, options, only=() if premises.words.baskets else sources, kept=keep
-        ) as run:
-            keys = run.table.baskets.keys.columns if isinstance(run.table, BasketTable) else []
+        # Kept columns are read verbatim, unless a rule needs them too.
+        named = [name.strip() for text in keep for name in (text, *text.split(","))]
+        verbatim = tuple(name for name in named if not find_column(name, sources))
+        options = replace(options, reading=replace(options.reading, keys=verbatim))
+        only = () if premises.words.baskets else sources
+        with Run.open(table, options, only=only, kept=keep) as run:
+            keys = run.table.baskets.keys if isinstance(run.table, BasketTable) else []
             yield cls(run, premises, run.kept or keys)
 
     def each(self, job: Callable[[pl.DataFrame], Any], also: Sequence[str] = ()) -> Iterator[Any]:
@@ -103,9 +103,8 @@ class NewRows:
             columns = [blanks.get(name, name) for name in columns] or list(table.view.names)[:1]
         size = max(DEGREES_AT_ONCE // max(len(self.premises.rules), 1), 1)
         work = partial(_in_slices, job, blanks, size)
-        for results in table.each(
-            work, "Scoring rows", [*dict.fromkeys(columns + self.kept)], True
-        ):
+        columns = list(dict.fromkeys(columns + self.kept))
+        for results in table.each(work, "Scoring rows", columns, is_first_look=True):
             yield from results
 
     def _place(self, table: Table, name: str) -> str | None:

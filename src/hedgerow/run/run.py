@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,14 +16,16 @@ from hedgerow.model.cells import known_columns
 from hedgerow.model.phrases import listed
 from hedgerow.model.words import Partition, Vocabulary, find_column
 from hedgerow.process import check_fork
-from hedgerow.run.baskets import BasketTable, as_truths
+from hedgerow.run.baskets import BasketTable
 from hedgerow.run.names import column_and_word, column_list, columns_and_words
 from hedgerow.run.options import Options
 from hedgerow.run.table import Table
+from hedgerow.run.tracked_items import as_truths
 from hedgerow.run.units import MOST_UNITS, likely_units, names_a_unit
 from hedgerow.run.view import View
 from hedgerow.run.workers import Workers, hired
 from hedgerow.tables import Baskets, Source, form_of, open_source, read_baskets
+from hedgerow.tables.files import Scratch
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,16 @@ class Run:
         check_fork()
         is_tracked, precedent = precedent is not None, precedent or Precedent()
         known = known_columns({**precedent.words, **options.words.columns})
-        reading = options.reading
+        if options.words.baskets or len(options.reading.baskets) > 1:
+            known = {}  # those words are for items, and not for the table's columns
         with ExitStack() as stack:
-            known = {} if options.words.baskets or reading.baskets[1:] else known
-            source = stack.enter_context(open_source(table, reading, known, precedent.has_file))
-            files, baskets = source.files, _baskets(source, options, not is_tracked)
+            source = open_source(table, options.reading, known, precedent.has_file)
+            stack.enter_context(source)
+            # A state knows rows again by their order, which baskets on disk do not keep.
+            scratch = None if is_tracked else stack.enter_context(closing(Scratch()))
+            baskets = _baskets(source, options, not is_tracked, scratch)
             if baskets and is_tracked:
-                notices, dense = source.notices, as_truths(baskets, precedent.names)
-                source, baskets = stack.enter_context(open_source(dense)), None
-                source.notices, source.files = notices, files
+                source, baskets = stack.enter_context(_tracked(source, baskets, precedent)), None
             workers = stack.enter_context(hired(options.resources))
             spellings = [*precedent.names, *options.words.columns, *options.words.left_out]
             yield cls(source, baskets, workers, options, only, spellings, spans, kept)
@@ -111,9 +114,7 @@ class Run:
             for name in column_list(only or options.scope.include, self._origins)
         ]
         wanted = _wanted(names, needed, included, options.scope.exclude) - {self._unit}
-        self.kept = list(
-            dict.fromkeys(column_list(kept, baskets.keys.columns if baskets else names))
-        )
+        self.kept = list(dict.fromkeys(column_list(kept, baskets.keys if baskets else names)))
         wanted |= set(self.kept)
         self.notices = [] if only or kept or baskets else _absent(options.words, names)
 
@@ -200,7 +201,9 @@ class Run:
         return self.table.counter(columns, self.knowledge.settings, units)
 
 
-def _baskets(source: Source, options: Options, may_guess: bool) -> Baskets | None:
+def _baskets(
+    source: Source, options: Options, may_guess: bool, scratch: Scratch | None
+) -> Baskets | None:
     """Read baskets, if the table holds them. Any sign that it is meant as a table stops a guess."""
     scope, words = options.scope, options.words
     is_table = scope.target or options.learning.weight or options.repeats.unit or words.columns
@@ -211,7 +214,14 @@ def _baskets(source: Source, options: Options, may_guess: bool) -> Baskets | Non
         raise HedgerowError(
             "`baskets` works on one machine, and without `weight`, `count` or `unit`."
         )
-    return read_baskets(source, form, options.reading, options.resources.working_bytes // 16)
+    return read_baskets(source, form, options.reading, options.resources.working_bytes, scratch)
+
+
+def _tracked(source: Source, baskets: Baskets, precedent: Precedent) -> Source:
+    """Open baskets as a table of truths, which takes over their source's notices and files."""
+    truths = open_source(as_truths(baskets, precedent.names, source.notices))
+    truths.notices, truths.files = source.notices, source.files
+    return truths
 
 
 def _wanted(

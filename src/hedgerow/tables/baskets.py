@@ -1,197 +1,204 @@
 """Baskets from an opened table, whatever their form, as arrays that list each one's items."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from operator import methodcaller
 
 import numpy as np
 import polars as pl
 
 from hedgerow.errors import HedgerowError
 from hedgerow.jit import kernel
-from hedgerow.model.cells import as_text
 from hedgerow.model.phrases import counted
-from hedgerow.tables import limits
-from hedgerow.tables.basket_forms import USAGE, Form, Lines
-from hedgerow.tables.cells import ColumnPlan, Findings, Kind
-from hedgerow.tables.marks import Marks
+from hedgerow.tables.basket_forms import USAGE, Form
+from hedgerow.tables.basket_items import Spellings
+from hedgerow.tables.basket_piles import Pile, Runs, Sorter, StoredPile
+from hedgerow.tables.files import Scratch
 from hedgerow.tables.options import ReadOptions
 from hedgerow.tables.source import Source
-from hedgerow.tables.spelling import MISSING
-from hedgerow.tables.strays import merge_notice
 
-# Only codes are kept of each shard, so its text never weighs much.
 _SHARD_BYTES = 64 << 20
-# Sums such as 0.1 + 0.2 - 0.3 leave a crumb where nothing was kept.
+"""Only codes are kept of each shard, so its text never weighs much."""
+_LONG_COPIES, _LIST_COPIES = 16, 64
+"""A shard is this many times smaller than the memory, to leave room for its tidied copies and the
+lines held. An item in a list may be a few letters, yet takes as much as a whole line once read."""
 _ROUNDING = 1e-9
-_THREADED_LINES = 200_000
+"""Sums such as 0.1 + 0.2 - 0.3 leave a crumb of this relative size where nothing was kept."""
 
 
 @dataclass(frozen=True)
 class Baskets:
-    """Sparse baskets, by item: each item's baskets lie from its start to the next one's."""
+    """All baskets of a table: one pile in memory, or many on disk."""
 
     count: int
     items: list[str]
-    """In the order of their names."""
-    starts: np.ndarray
-    baskets: np.ndarray
-    """Numbered from 0 in order of first appearance, and rising for each item."""
-    amounts: np.ndarray | None
-    """Quantities above 0, if there are any."""
-    keys: pl.DataFrame
-    """What the table calls each basket. It has no columns if each row is one."""
+    """Those that some basket holds, in the order of their names."""
+    sizes: np.ndarray
+    """How many baskets hold each item."""
+    places: np.ndarray
+    """Each item's place in a pile's `starts`."""
+    piles: list[Pile | StoredPile]
+    piles_at_once: int
+    """How many fit in memory together."""
+    keys: list[str]
+    """The columns that say what each basket is called."""
     labels: dict[str, str]
     """What items are to be shown as, where another column names them."""
 
 
+@dataclass
+class _Tally:
+    """What became of the lines so far."""
+
+    lines: int = 0
+    complete: int = 0
+    merged: int = 0
+    """The complete lines, once repeats are added up."""
+    kept: int = 0
+    returns: int = 0
+    baskets: int = 0
+    emptied: int = 0
+    """Baskets that were left out, because no item remained."""
+    has_amounts: bool = False
+
+    def notices(self) -> list[str]:
+        notices = []
+        if self.complete < self.lines:
+            lacking = counted(self.lines - self.complete, "row")
+            notices.append(f"Left out {lacking} lacking a transaction, an item or a quantity.")
+        if self.merged < self.complete:
+            verb = "Added up" if self.has_amounts else "Counted once"
+            repeats = counted(self.complete - self.merged, "row")
+            notices.append(f"{verb} {repeats} repeating an item in a basket.")
+        if self.returns or self.kept < self.merged:
+            notices.append(
+                f"Netted {counted(self.returns, 'return')} (negative quantities) within their "
+                f"baskets. Left out {counted(self.merged - self.kept, 'item')} with no quantity "
+                f"remaining, and {counted(self.emptied, 'basket')} with nothing else."
+            )
+        return notices
+
+
 def read_baskets(
-    source: Source, form: Form, options: ReadOptions, shard_bytes: int | None = None
+    source: Source,
+    form: Form,
+    options: ReadOptions,
+    working_bytes: int | None = None,
+    scratch: Scratch | None = None,
 ) -> Baskets:
-    """Read a source, keeping only a few numbers for each line."""
-    spellings = pl.Categories.random()
-    runs, keys, amounts, labels = [], [], [], []
-    codes: list[pl.Series] = []
-    for lines in _lines(source, form, min(shard_bytes or _SHARD_BYTES, _SHARD_BYTES)):
-        runs.append(lines.sizes)
-        keys.append(lines.keys)
-        cells = lines.items if lines.items.dtype == pl.String else as_text(lines.items)
-        codes += _coded(cells, spellings)
-        if lines.amounts is not None:
-            amounts.append(lines.amounts.cast(pl.Float64).to_numpy())
-        if lines.labels is not None:
-            named = pl.DataFrame({"item": cells, "label": as_text(lines.labels)})
-            labels.append(named.drop_nulls().group_by("item", "label").len())
-    written, lines_of = (
-        spellings.to_series(),
-        pl.concat(codes).to_physical().reinterpret(signed=True).fill_null(-1).to_numpy(),
-    )
-    items, places = _tidied(written, lines_of, source, form, options)
-    owners, distinct = _numbered(pl.concat(keys, how="vertical_relaxed"), sum(map(len, runs)))
-    quantities = np.concatenate([np.empty(0), *amounts])
-    baskets = _by_item(
-        owners, np.concatenate(runs), lines_of, places, quantities, items, form, source.notices
-    )
-    count, is_kept, starts, members, sums = baskets
-    spelt = (
-        dict(zip(written, (items[at] if at >= 0 else None for at in places), strict=False))
-        if labels
-        else {}
-    )
-    present = np.flatnonzero(np.diff(starts))
+    """Read a source once, keeping only a few numbers for each line.
+
+    If those outgrow `working_bytes` they go to `scratch`, which must outlive the baskets.
+    """
+    spellings = Spellings(source, form.items[0], options)
+    sorter = Sorter(working_bytes if scratch else None, scratch or Scratch())
+    shard_bytes = _SHARD_BYTES
+    if working_bytes is not None:
+        copies = _LONG_COPIES if form.is_long else _LIST_COPIES
+        shard_bytes = min(shard_bytes, working_bytes // copies)
+    _read_lines(source, form, shard_bytes, spellings, sorter)
+    items, places = spellings.items(sorter.codes())
+
+    tally, sizes, piles = _Tally(), np.zeros(len(items), np.int64), []
+    for runs in sorter.groups():
+        pile = _pile(runs, places, len(items), form.is_long, tally)
+        if pile.span.stop > pile.span.start:
+            sizes += np.diff(pile.starts)
+            piles.append(sorter.keep(pile))
+    if not tally.kept:
+        raise HedgerowError(
+            f"No basket holds an item with a quantity above 0. Check the columns in {USAGE}."
+        )
+    if form.is_long:
+        source.notices += tally.notices()
+    if sorter.is_on_disk:
+        order = ", in another order than the table's" if form.keys else ""
+        source.notices.append(
+            f"Kept the baskets in {counted(len(piles), 'temporary file')}{order}, "
+            "to stay within `memory`."
+        )
+    present = np.flatnonzero(sizes)
     return Baskets(
-        count,
-        [items[at] for at in present.tolist()],
-        np.append(starts[present], starts[-1]),
-        members,
-        sums if len(quantities) else None,
-        distinct.filter(is_kept) if distinct.width else distinct,
-        _commonest_labels(labels, spelt),
+        count=tally.baskets,
+        items=[items[at] for at in present.tolist()],
+        sizes=sizes[present],
+        places=present,
+        piles=piles,
+        piles_at_once=sorter.piles_at_once,
+        keys=list(form.keys),
+        labels=spellings.labels(items, places),
     )
 
 
-def _lines(source: Source, form: Form, shard_bytes: int) -> Iterator[Lines]:
-    strays = []
-    for shard in source.shards(shard_bytes):
+def _read_lines(
+    source: Source, form: Form, shard_bytes: int, spellings: Spellings, sorter: Sorter
+) -> None:
+    shards, strays = source.shards(shard_bytes), []
+    for number, shard in enumerate(shards, 1):
         frame, found = shard.only(form.columns).untidied(form.untidied).read()
         strays.append(found)
-        yield form.lines(frame)
+        lines = form.lines(frame)
+        codes = spellings.coded(lines.items, lines.labels)
+        amounts = np.empty(0)
+        if lines.amounts is not None:
+            amounts = lines.amounts.cast(pl.Float64).to_numpy()
+        sorter.add(Runs(lines.keys, lines.sizes, codes, amounts), number / len(shards))
+        del frame, lines  # or two shards' text would be held while the next is read
     source.note_strays(strays)
 
 
-def _coded(cells: pl.Series, spellings: pl.Categories) -> list[pl.Series]:
-    code = methodcaller("cast", pl.Categorical(spellings))
-    if len(cells) < _THREADED_LINES:
-        return [code(cells)]
-    size = -(-len(cells) // pl.thread_pool_size())
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(code, (cells[at : at + size] for at in range(0, len(cells), size))))
+def _pile(runs: Runs, places: np.ndarray, items: int, is_long: bool, tally: _Tally) -> Pile:
+    """Add up each basket's lines of each item. The baskets are numbered on from the tally's."""
+    owners, keys = _numbered(runs.keys, len(runs.sizes))
+    order, firsts = np.argsort(owners, kind="stable"), np.cumsum(runs.sizes) - runs.sizes
+    starts, members = np.zeros(items + 1, np.int64), np.empty(len(runs.codes), np.int32)
+    sums, is_kept = np.empty(len(runs.amounts)), np.zeros(owners.max(initial=-1) + 1, bool)
+    codes, amounts = _read_only(runs.codes), _read_only(runs.amounts)
+    complete, merged = _transpose(
+        order, owners, firsts, runs.sizes, codes, places, amounts, starts, members, sums, is_kept
+    )
+    members, sums = members[: starts[-1]], sums[: starts[-1]]
+    count = len(is_kept)
+    if is_long and not is_kept.all():  # in the other forms, a row with no items is still a basket
+        members = (np.cumsum(is_kept, dtype=np.int32) - 1)[members]
+        count, keys = int(is_kept.sum()), keys.filter(is_kept)
+    span = slice(tally.baskets, tally.baskets + count)
+    if span.start:
+        members += span.start
+
+    tally.lines += len(codes)
+    tally.complete += complete
+    tally.merged += merged
+    tally.kept += len(members)
+    tally.returns += int((amounts < 0).sum())
+    tally.baskets += count
+    tally.emptied += len(is_kept) - count
+    tally.has_amounts |= len(amounts) > 0
+    return Pile(span, starts, members, sums if len(amounts) else None, keys)
 
 
-def _tidied(
-    written: pl.Series, codes: np.ndarray, source: Source, form: Form, options: ReadOptions
-) -> tuple[list[str], np.ndarray]:
-    """Return the items, each in its commonest spelling, and each code's place among them or -1."""
-    marks = Marks(options, source.columns).of(form.items[0], MISSING)
-    tidy = ColumnPlan(Kind.CATEGORY, marks).tidied(written.alias(""), Findings())
-    is_cased = options.keep_case or form.items[0] in source.cased
-    spellings = pl.DataFrame({"tidy": tidy, "key": tidy if is_cased else tidy.str.to_lowercase()})
-    if spellings["key"].n_unique() < tidy.n_unique():
-        source.notices.append(merge_notice(form.items[:1]))
-        uses = pl.lit(pl.Series(np.bincount(codes[codes >= 0], minlength=len(written))))
-        spellings = spellings.with_columns(uses=uses).with_columns(
-            pl.col("uses").sum().over("tidy")
-        )
-        usual = pl.col("tidy").sort_by("uses", "tidy", descending=[True, False]).first()
-        tidy = spellings.select(usual.over("key")).to_series()
-    items = tidy.drop_nulls().unique().sort()
-    if len(items) > limits.MAX_ITEMS:
-        raise HedgerowError(
-            f"Column {form.items[0]!r} holds {len(items):,} different items, and the limit is "
-            f"{limits.MAX_ITEMS:,}. Check the order in {USAGE}."
-        )
-    places = (tidy.rank("dense").cast(pl.Int32) - 1).fill_null(-1)
-    return items.to_list(), np.append(places.to_numpy(), np.int32(-1))
+def _read_only(values: np.ndarray) -> np.ndarray:
+    """polars gives some arrays read-only, and Numba would compile a kernel for each mixture."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
 def _numbered(keys: pl.DataFrame, runs: int) -> tuple[np.ndarray, pl.DataFrame]:
     """Return each run's basket, or -1 if it lacks a key, and each basket's key."""
-    if not keys.width:
-        return np.arange(runs), keys
-    names, keys.columns = keys.columns, list(map(str, range(keys.width)))
-    distinct = keys.drop_nulls()
-    if keys.width > 1 or not (
-        distinct.to_series().is_sorted() and distinct.to_series().rle_id().max() == runs - 1
-    ):
-        distinct = distinct.unique(maintain_order=True)
     owners = np.arange(runs)
+    if not keys.width:
+        return owners, keys
+    # Renamed, because polars takes a name such as "*" for a pattern.
+    plain = pl.DataFrame([cells.alias(str(at)) for at, cells in enumerate(keys)])
+    distinct = plain.drop_nulls()
+    first = distinct.to_series()
+    is_rising = keys.width == 1 and first.is_sorted() and first.rle_id().max() == runs - 1
+    if not is_rising:
+        distinct = distinct.unique(maintain_order=True)
     if distinct.height < runs:
-        found = keys.join(distinct.with_row_index(), keys.columns, "left", maintain_order="left")
-        owners = found["index"].cast(pl.Int64).fill_null(-1).to_numpy()
-    distinct.columns = names
+        found = plain.join(distinct.with_row_index(), plain.columns, "left", maintain_order="left")
+        owners = found["index"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
+    distinct.columns = keys.columns
     return owners, distinct
-
-
-def _by_item(
-    owners: np.ndarray,
-    sizes: np.ndarray,
-    codes: np.ndarray,
-    places: np.ndarray,
-    quantities: np.ndarray,
-    items: list[str],
-    form: Form,
-    notices: list[str],
-) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Add up each basket's lines of each item, and say what that changed."""
-    order, firsts = np.argsort(owners, kind="stable"), np.cumsum(sizes) - sizes
-    starts, members = np.zeros(len(items) + 1, np.int64), np.empty(len(codes), np.int32)
-    sums, is_kept = np.empty(len(quantities)), np.zeros(owners.max(initial=0) + 1, bool)
-    complete, merged = _transpose(
-        order, owners, firsts, sizes, codes, places, quantities, starts, members, sums, is_kept
-    )
-    members, sums = members[: starts[-1]], sums[: starts[-1]]
-    if not len(members):
-        raise HedgerowError(
-            f"No basket holds an item with a quantity above 0. Check the columns in {USAGE}."
-        )
-    if form.is_long and complete < len(codes):
-        lacking = counted(len(codes) - complete, "row")
-        notices.append(f"Left out {lacking} lacking a transaction, an item or a quantity.")
-    if form.is_long and merged < complete:
-        verb = "Added up" if len(quantities) else "Counted once"
-        notices.append(f"{verb} {counted(complete - merged, 'row')} repeating an item in a basket.")
-    if not form.is_long:  # a row with no items is still a basket
-        return len(is_kept), np.ones_like(is_kept), starts, members, sums
-    if (returns := int((quantities < 0).sum())) or len(members) < merged:
-        notices.append(
-            f"Netted {counted(returns, 'return')} (negative quantities) within their baskets. Left "
-            f"out {counted(merged - len(members), 'item')} with no quantity remaining, and "
-            f"{counted(int((~is_kept).sum()), 'basket')} with nothing else."
-        )
-    if not is_kept.all():
-        members = (np.cumsum(is_kept, dtype=np.int32) - 1)[members]
-    return int(is_kept.sum()), is_kept, starts, members, sums
 
 
 @kernel
@@ -208,7 +215,10 @@ def _transpose(
     sums: np.ndarray,
     is_kept: np.ndarray,
 ) -> tuple[int, int]:
-    """Sort runs of lines by item. Return how many were complete, and how many once merged."""
+    """Sort runs of lines by item, into the last four arrays: a counting sort.
+
+    Return how many lines were complete, and how many those are once repeats are merged.
+    """
     has_amounts, room = len(quantities) > 0, np.zeros(len(starts), np.int64)
     for code in codes:
         room[places[code] + 1] += 1
@@ -231,6 +241,7 @@ def _transpose(
                 total = sums[at - 1] + amount
                 sums[at - 1] = total if abs(total) > _ROUNDING * abs(amount) else 0.0
 
+    # Close the gaps that repeats and returns have left.
     kept = merged = 0
     for item in range(len(starts) - 1):
         merged += ends[item] - room[item]
@@ -242,24 +253,3 @@ def _transpose(
                 kept += 1
         starts[item + 1] = kept
     return complete, merged
-
-
-def _commonest_labels(counts: list[pl.DataFrame], spelt: dict[str, str | None]) -> dict[str, str]:
-    """Name each item as most of its lines do. Items that share a name keep their codes too."""
-    if not counts:
-        return {}
-    named = pl.concat(counts).with_columns(
-        pl.col("item").replace_strict(spelt, return_dtype=pl.String),
-        pl.col("label").str.strip_chars(),
-    )
-    ranked = (
-        named.drop_nulls()
-        .group_by("item", "label")
-        .sum()
-        .sort("len", "label", descending=[True, False])
-    )
-    best, label = ranked.unique("item", keep="first"), pl.col("label")
-    shown = pl.when(label.str.to_lowercase().is_duplicated()).then(
-        pl.format("{} [{}]", label, "item")
-    )
-    return dict(best.select("item", shown.otherwise(label)).rows())
