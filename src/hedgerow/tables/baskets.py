@@ -45,7 +45,7 @@ class Baskets:
 
 
 @dataclass
-class _Tally:
+class _LineCounts:
     """What became of the lines so far."""
 
     lines: int = 0
@@ -97,7 +97,7 @@ def read_baskets(
     _read_lines(source, form, shard_bytes, spellings, sorter)
     items, places = spellings.items(sorter.codes())
 
-    tally, sizes, piles = _Tally(), np.zeros(len(items), np.int64), []
+    tally, sizes, piles = _LineCounts(), np.zeros(len(items), np.int64), []
     for runs in sorter.groups():
         pile = _pile(runs, places, len(items), form.is_long, tally)
         if pile.span.stop > pile.span.start:
@@ -145,7 +145,7 @@ def _read_lines(
     source.note_strays(strays)
 
 
-def _pile(runs: Runs, places: np.ndarray, items: int, is_long: bool, tally: _Tally) -> Pile:
+def _pile(runs: Runs, places: np.ndarray, items: int, is_long: bool, tally: _LineCounts) -> Pile:
     """Add up each basket's lines of each item. The baskets are numbered on from the tally's."""
     owners, keys = _numbered(runs.keys, len(runs.sizes))
     order, firsts = np.argsort(owners, kind="stable"), np.cumsum(runs.sizes) - runs.sizes
