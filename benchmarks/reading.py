@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from math import inf
 
 import polars as pl
 
@@ -17,7 +18,7 @@ QUERY = "SELECT * FROM t"
 
 
 def read_with_hedgerow(table: object, query: str | None = None) -> pl.DataFrame:
-    with open_source(table, ReadOptions(query=query)) as source:
+    with open_source(table, ReadOptions(query=query), held_bytes=inf) as source:
         return source.read()
 
 

@@ -1,6 +1,7 @@
 """The functions of the package."""
 
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any, Unpack
 
 import numpy as np
@@ -42,7 +43,7 @@ def read_table(table: object, **options: Unpack[ReadingKeywords]) -> pl.DataFram
     [5.0, 7.5, None]
     """
     check_fork()
-    with open_source(table, Options.of(options).reading) as source:
+    with open_source(table, Options.of(options).reading, held_bytes=inf) as source:
         return source.read()
 
 

@@ -22,8 +22,6 @@ from hedgerow.fitting.sides import Sides
 from hedgerow.fitting.trial import fitted
 from hedgerow.mining.testing import LEVEL
 
-__all__ = ["Decomposition", "Sides"]
-
 MOST_SEGMENTS, LEAST_PART = 3, 0.1
 """Of each kind. One that accounts for less of the change is no explanation."""
 BREADTHS = (0.0, 0.5)

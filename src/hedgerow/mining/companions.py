@@ -33,6 +33,18 @@ from hedgerow.model.measures import Counts, cells, confidence, ratio
 
 PAIRS, COMPANIONS = 3000, 6
 """So many pairs are looked into. For each conclusion, so many of its best are joined in twos."""
+RANKED_AT_ONCE = 50_000
+"""Pairs are ranked in slices, since each takes some 80 bytes while it is."""
+
+
+def _every_pair(items: int) -> np.ndarray:
+    """Return the pairs in order, in a quarter of the memory that `np.triu_indices` would need."""
+    pairs, start = np.empty((comb(items, 2), 2), np.int32), 0
+    for first in range(items - 1):
+        stop = start + items - first - 1
+        pairs[start:stop, 0], pairs[start:stop, 1] = first, np.arange(first + 1, items)
+        start = stop
+    return pairs
 
 
 class Companions:
@@ -78,17 +90,22 @@ class Companions:
 
     def _pairs(self, least: float) -> np.ndarray:
         """Keep the best rules between two items, and return them."""
-        pairs = np.column_stack(np.triu_indices(len(self.order), 1)).astype(np.int32)
-        both, rows = self.counter.count(pairs, self.order, PRODUCT), self.counter.rows
-        kept = np.flatnonzero(both >= least)
-        pairs, both = self.order[pairs[kept]], both[kept]
+        pairs, rows = _every_pair(len(self.order)), self.counter.rows
+        both = self.counter.count(pairs, self.order, PRODUCT)
+        best = np.empty(0, np.int64)
+        for start in range(0, len(pairs), RANKED_AT_ONCE):
+            frequent = start + np.flatnonzero(both[start : start + RANKED_AT_ONCE] >= least)
+            best = np.concatenate([best, frequent])
+            if len(best) > PAIRS:
+                one, other = self.singles[self.order[pairs[best]]].T
+                excess = both[best] - one * other / rows
+                ties = ratio(excess * abs(excess), one * other * (rows - one) * (rows - other), 0.0)
+                best = np.sort(best[np.argpartition(-ties, PAIRS)[:PAIRS]])
+        pairs, both = self.order[pairs[best]], both[best]
         one, other = self.singles[pairs].T
-        excess = both - one * other / rows
-        ties = ratio(excess * abs(excess), one * other * (rows - one) * (rows - other), 0.0)
-        best = np.sort(np.argpartition(-ties, PAIRS)[:PAIRS]) if len(ties) > PAIRS else slice(None)
         # The rarer item comes first, and is the surer sign of the other.
-        rules = np.insert(pairs[best], 1, ALWAYS, axis=1)
-        counts = Counts(both[best], one[best], other[best], np.full(len(rules), float(rows)))
+        rules = np.insert(pairs, 1, ALWAYS, axis=1)
+        counts = Counts(both, one, other, np.full(len(rules), float(rows)))
         return self._keep(rules, [counts], 0, log(max(comb(len(self.order), 2), 1)))
 
     def _quantities(self, pairs: np.ndarray) -> None:

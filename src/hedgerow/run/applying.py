@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from hedgerow.model.phrases import counted, listed
-from hedgerow.model.predictor import Predictor, chances
+from hedgerow.model.predictor import Predictor, chances, label_text
 from hedgerow.model.rules import RuleSet
 from hedgerow.model.spans import with_slopes
 from hedgerow.run.new_rows import NewRows, Premises
@@ -149,7 +149,7 @@ def _predictions(model: Predictor, kept: list[str], frame: pl.DataFrame) -> pl.D
 
 
 def probability_name(label: object) -> str:
-    return f"probability of {str(label).lower() if isinstance(label, bool) else label}"
+    return f"probability of {label_text(label)}"
 
 
 def _ranked(

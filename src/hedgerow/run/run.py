@@ -19,7 +19,7 @@ from hedgerow.process import check_fork
 from hedgerow.run.baskets import BasketTable
 from hedgerow.run.names import column_and_word, column_list, columns_and_words
 from hedgerow.run.options import Options
-from hedgerow.run.table import Table
+from hedgerow.run.table import COPIES, Table
 from hedgerow.run.tracked_items import as_truths
 from hedgerow.run.units import MOST_UNITS, likely_units, names_a_unit
 from hedgerow.run.view import View
@@ -65,7 +65,9 @@ class Run:
         if options.words.baskets or len(options.reading.baskets) > 1:
             known = {}  # those words are for items, and not for the table's columns
         with ExitStack() as stack:
-            source = open_source(table, options.reading, known, precedent.has_file)
+            resources = options.resources
+            held = None if resources.cluster else resources.working_bytes // COPIES
+            source = open_source(table, options.reading, known, precedent.has_file, held)
             stack.enter_context(source)
             # A state knows rows again by their order, which baskets on disk do not keep.
             scratch = None if is_tracked else stack.enter_context(closing(Scratch()))

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from hedgerow.fitting.grids import Grid
-from hedgerow.fitting.segments import Decomposition, Sides
+from hedgerow.fitting.segments import Decomposition
+from hedgerow.fitting.sides import Sides
 from hedgerow.fitting.trial import in_words
 from hedgerow.learning.roles import categories
 from hedgerow.learning.survey import Survey
