@@ -18,6 +18,8 @@ from hedgerow.model.membership import fill_degrees
 CHUNK_BYTES = 1 << 19
 MIN_CHUNK_ROWS = 1024
 """A chunk fits the second-level cache, unless too few rows are left to repay the setup."""
+TILE_ROWS = 64
+"""A matrix is read in memory order, so many rows at a time, and turned in the first cache."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ class DegreeBlock(Block):
 
     def fill(self, shapes: Shapes, start: int, out: np.ndarray) -> None:
         start += self.first
-        rows = self.degrees[start : start + len(out)]
+        rows = np.ascontiguousarray(self.degrees[start : start + len(out)])
         if not _copy_degrees(rows, shapes.columns, out.T):
             row, item = np.argwhere(~((rows >= 0) & (rows <= 1)))[0]
             raise HedgerowError(
@@ -136,17 +138,18 @@ class DegreeBlock(Block):
 @kernel
 def _copy_degrees(rows: np.ndarray, places: np.ndarray, strips: np.ndarray) -> bool:
     """Copy some items' degrees, and say whether all lie between 0 and 1 (give or take rounding)."""
-    for first in range(0, len(rows), LANES):  # so few rows at a time that they stay in the cache
+    valid, width = np.True_, rows.shape[1]
+    cells, tile = rows.ravel(), np.empty(TILE_ROWS * width, np.float32)
+    for first in range(0, len(rows), TILE_ROWS):
+        size, source = min(TILE_ROWS, len(rows) - first), cells[first * width :]
+        for at in range(size * width):
+            tile[at] = degree = np.float32(source[at])
+            valid &= (degree >= np.float32(-1e-9)) & (degree <= np.float32(1))
         for item in range(len(places)):
-            place = places[item]
-            for row in range(np.uint64(first), np.uint64(min(first + LANES, len(rows)))):
-                strips[item, row] = 1 if place < 0 else rows[row, np.uint64(place)]
-    valid = True
-    for item in range(len(places)):
-        strip = strips[item]
-        for row in range(len(rows)):
-            valid &= (strip[row] >= np.float32(-1e-9)) & (strip[row] <= np.float32(1))
-    return valid
+            strip, column = strips[item, first:], tile[max(places[item], 0) :]
+            for row in range(size):
+                strip[row] = column[np.uint64(row * width)] if places[item] >= 0 else 1
+    return bool(valid)
 
 
 def spans(rows: int) -> list[slice]:
