@@ -1,5 +1,7 @@
 """Whole processes: against the usual script, PAMI and a bare process, and the first compile."""
 
+import compileall
+
 import polars as pl
 
 import hedgerow
@@ -74,6 +76,7 @@ def against_pami(bench: Bench) -> None:
 
 
 def main(bench: Bench) -> None:
+    compileall.compile_dir(hedgerow.__path__[0], quiet=2)  # as pip has done for the rivals
     against_a_bare_process(bench)
     if installed("mlxtend"):
         against_the_usual_script(bench)

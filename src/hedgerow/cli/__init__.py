@@ -1,5 +1,7 @@
 """The command. Nothing heavy is imported until a subcommand runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -11,6 +13,9 @@ from hedgerow.cli.terminal import notify
 from hedgerow.errors import HedgerowError
 
 MISTAKE, INTERRUPTED = 2, 130
+OBJECTS_A_COLLECTION = 200_000
+"""The libraries load as many lasting objects. Searching them for garbage, as they come and again at
+the exit, would be a quarter of a short run."""
 
 
 def main() -> None:
@@ -19,6 +24,8 @@ def main() -> None:
         _fail("Standard output is closed, so there is nowhere to print. Nothing was done.")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    gc.set_threshold(OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     try:  # The reader expands patterns in paths, and a query or a separator may hold a star.
         hedgerow.main(prog_name="hedgerow", standalone_mode=False, windows_expand_args=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -138,18 +138,18 @@ class DegreeBlock(Block):
 @kernel
 def _copy_degrees(rows: np.ndarray, places: np.ndarray, strips: np.ndarray) -> bool:
     """Copy some items' degrees, and say whether all lie between 0 and 1 (give or take rounding)."""
-    valid, width = np.True_, rows.shape[1]
+    valid, width = True, rows.shape[1]
     cells, tile = rows.ravel(), np.empty(TILE_ROWS * width, np.float32)
     for first in range(0, len(rows), TILE_ROWS):
         size, source = min(TILE_ROWS, len(rows) - first), cells[first * width :]
         for at in range(size * width):
             tile[at] = degree = np.float32(source[at])
-            valid &= (degree >= np.float32(-1e-9)) & (degree <= np.float32(1))
+            valid &= bool((degree >= np.float32(-1e-9)) & (degree <= np.float32(1)))
         for item in range(len(places)):
             strip, column = strips[item, first:], tile[max(places[item], 0) :]
             for row in range(size):
                 strip[row] = column[np.uint64(row * width)] if places[item] >= 0 else 1
-    return bool(valid)
+    return valid
 
 
 def spans(rows: int) -> list[slice]:
