@@ -1,7 +1,7 @@
 """Intervals for a confidence, which allow for the rule having been picked."""
 
 from bisect import bisect_left
-from math import ceil, erfc, log, sqrt
+from math import ceil, erfc, exp, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -41,11 +41,13 @@ def reach_after_selection(log_p: float, log_level: float) -> float:
         reach = Z_95 + step * _STEP
         return _upper(reach) <= _upper(Z_95) * 1.0001 * _upper(reach - (seen - needed))
 
+    if is_rare(0):
+        return Z_95
     return Z_95 + _STEP * bisect_left(range(ceil((seen - Z_95) / _STEP)), True, key=is_rare)
 
 
 def _z(log_p: float) -> float:
-    return -NormalDist().inv_cdf(float(np.exp(np.clip(log_p, log(1e-300), log(0.5)))))
+    return -NormalDist().inv_cdf(min(max(exp(log_p), 1e-300), 0.5))
 
 
 def _upper(z: float) -> float:

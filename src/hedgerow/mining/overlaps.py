@@ -74,9 +74,11 @@ class Overlaps:
             covariances, np.sqrt(np.outer(self.variances, self.variances)), 0.0
         )
         self.strengths = self.correlations[self.left, self.right][: len(candidates)]
-        self._singles = [
-            (at, side[0].condition) for side, at in self.place.items() if len(side) == 1
-        ]
+        self._singles = {
+            at: side[0].condition
+            for side, at in self.place.items()
+            if len(side) == 1 and type(side[0].condition) is not Condition  # which a trend has
+        }
 
     def _trend_ties(
         self, parts: Side, trends: dict[str, dict[Mix, float]]
@@ -122,8 +124,9 @@ class Overlaps:
         return tuple(by_column[name] for name in sorted(by_column))
 
     def _like(self, at: int, closeness: float) -> list[Condition]:
-        is_close = self.correlations[[self.left[at], self.right[at]]].max(axis=0) >= closeness
-        return [own for side, own in self._singles if is_close[side] and type(own) is not Condition]
+        nearest = np.maximum(self.correlations[self.left[at]], self.correlations[self.right[at]])
+        close = np.flatnonzero(nearest >= closeness).tolist()
+        return [self._singles[side] for side in close if side in self._singles]
 
 
 def _trends(encoding: Encoding, name: str, with_values: bool) -> dict[Mix, float]:

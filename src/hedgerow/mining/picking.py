@@ -8,6 +8,7 @@ reverse, in other words or in a near-duplicate column, and one that a shown rule
 """
 
 from collections.abc import Sequence
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,8 @@ class Picker:
     def __init__(self, overlaps: Overlaps, objective: Objective):
         self.overlaps, candidates = overlaps, overlaps.candidates
         self.size, self.own = len(candidates), overlaps.strengths
-        self.beside_rules, self.beside_columns = _Residual(overlaps), _Residual(overlaps)
+        self.alone = self.own**2 / (1 + self.own**2)
+        """Each candidate's gain, if it came first."""
         self.conclusions = overlaps.right[: self.size]
         coverage, base_rate = np.array([(c.coverage, c.base_rate) for c in candidates]).T
         self.lengths = np.array([len(candidate.conditions) for candidate in candidates])
@@ -61,46 +63,49 @@ class Picker:
         self.excess = (
             self.own * np.sqrt(overlaps.variances[overlaps.left[: self.size]]) * (1 - base_rate)
         )
-        self.shown = np.zeros(self.size, bool)
-        self.named = np.zeros(overlaps.columns.shape[1], bool)
+        self.uses = overlaps.columns.T.astype(np.float32)
+        """Columns by candidates: 1 where the column is used."""
+        self.is_short = self.uses.sum(axis=0) == 2
 
     def pick(self, allowed: np.ndarray, count: int, after: Sequence[Pick] = ()) -> list[Pick]:
         """Return up to `count` of the allowed candidates, to follow those `after`."""
+        open_ = allowed & (self.own > 0)
+        if not open_.any():
+            return []
+        self.beside_rules, self.beside_columns = _Residual(self.overlaps), _Residual(self.overlaps)
+        self.shown, self.named = np.zeros(self.size, bool), np.zeros(len(self.uses), bool)
+        self.freshness = np.ones(self.size)
         for earlier, _ in after:
             self._show(earlier)
         picks: list[Pick] = []
         while len(picks) < count:
-            scores = self._scores(allowed & ~self.shown & (self.own > 0), is_lead=bool(after))
-            if not scores.any():
+            open_ &= ~self.shown
+            gains = self._for_target(open_, bool(after)) if self.overlaps.targeted else self._ties()
+            scores = gains * self.interest * open_
+            if not (most := scores.max()):
                 break
-            best = int(np.argmax(scores >= scores.max() * (1 - 1e-4)))  # the first of equals
+            best = int(np.argmax(scores >= most * (1 - 1e-4)))  # the first of equals
             picks.append(Pick(best, self.beside_rules.gains[best]))
             self._show(best)
         return picks
 
-    def _scores(self, open_: np.ndarray, is_lead: bool) -> np.ndarray:
-        residual, alone = self.beside_rules, self.own**2 / (1 + self.own**2)
-        gains, variances = residual.gains[: self.size], residual.variances[: self.size]
-        adds = (gains >= max(LEAST_GAIN, LEAST_Z**2 / self.overlaps.rows)) & (
-            variances >= LEAST_NEW
-        )
-        adds &= residual.share_left >= LEAST_LEFT
-        gains = np.where(adds | ~self.shown.any(), gains, 0)
-        columns = self.overlaps.columns
-        if self.overlaps.targeted:
-            is_apart = ~(columns & self.named).any(axis=1)
-            gains[is_apart & ~self.beside_columns.stand] = 0
-            if not is_lead:
-                gains = np.where(self._is_owed(open_), alone, gains)
-        else:
-            gains[~residual.stand] = 0
-            names_more = (columns & ~self.named).any(axis=1) & (variances >= LEAST_NEW)
-            is_short = columns.sum(axis=1) == 2
-            gains = np.maximum(gains, np.where(names_more & is_short, FIRST_MENTION * alone, 0))
-            shared = columns.astype(np.float32) @ columns[self.shown].T.astype(np.float32)
-            is_no_longer = self.lengths[:, None] <= self.lengths[self.shown]
-            gains *= AGAIN ** ((shared >= 2) & is_no_longer).sum(axis=1)
-        return np.where(open_, gains * self.interest, 0)
+    def _gains(self) -> np.ndarray:
+        """Return what each candidate adds to the shown rules, or 0 if that is too little."""
+        residual = self.beside_rules
+        if not self.shown.any():
+            return residual.gains
+        is_enough = residual.gains >= max(LEAST_GAIN, LEAST_Z**2 / self.overlaps.rows)
+        return residual.gains * (is_enough & residual.is_new & (residual.share_left >= LEAST_LEFT))
+
+    def _for_target(self, open_: np.ndarray, is_lead: bool) -> np.ndarray:
+        shares_a_column = self.named @ self.uses > 0
+        gains = self._gains() * (shares_a_column | self.beside_columns.stand)
+        return gains if is_lead else np.where(self._is_owed(open_), self.alone, gains)
+
+    def _ties(self) -> np.ndarray:
+        names_more = (~self.named @ self.uses > 0) & self.beside_rules.is_new & self.is_short
+        gains = self._gains() * self.beside_rules.stand
+        return np.maximum(gains, FIRST_MENTION * self.alone * names_more) * self.freshness
 
     def _is_owed(self, open_: np.ndarray) -> np.ndarray:
         """Mark the rules that a list about a target must have, even if they follow from others.
@@ -120,23 +125,23 @@ class Picker:
                 if excess.max(where=self.shown, initial=0) < AS_BROAD * most:
                     owed |= excess >= most
         topics = np.where(self.lengths == 1, self.overlaps.calendar_topics, -1)
-        is_new = self.beside_rules.variances[: self.size] >= LEAST_NEW
-        return owed | ((topics >= 0) & is_new & ~np.isin(topics, topics[self.shown]))
+        is_untold = ~np.isin(topics, topics[self.shown])
+        return owed | ((topics >= 0) & is_untold & self.beside_rules.is_new)
 
     def _show(self, at: int) -> None:
         overlaps = self.overlaps
         self.shown[at] = True
         self.named |= overlaps.columns[at]
-        self.beside_rules.take_out(at)
         if overlaps.targeted:
             self.named[overlaps.concluding] = False
-            for tie in (at, *overlaps.trends[at]):
-                self.beside_columns.take_out(tie)
+            self.beside_rules.take_out([at])
+            self.beside_columns.take_out([at, *overlaps.trends[at]])
         else:
             self.named[overlaps.columns_like(at, NEAR_DUPLICATE)] = True
+            joins_the_same = self.uses[:, at] @ self.uses >= 2
+            self.freshness[joins_the_same & (self.lengths <= self.lengths[at])] *= AGAIN
             # Whoever reads "a is high => b is high" takes it that b rises with a throughout.
-            for tie in overlaps.trends[at]:
-                self.beside_rules.take_out(tie)
+            self.beside_rules.take_out([at, *overlaps.trends[at]])
 
 
 class _Residual:
@@ -147,31 +152,30 @@ class _Residual:
         self.ties = overlaps.correlations[overlaps.left, overlaps.right]
         self.variances = 1 + self.ties**2
         self.basis = np.empty((0, len(self.ties)))
+        self.alone = (self.ties / self.variances)[: len(overlaps.candidates)]
+        self._measure()
 
-    @property
-    def gains(self) -> np.ndarray:
-        return ratio(self.ties**2, self.variances, 0.0)
-
-    @property
-    def share_left(self) -> np.ndarray:
-        """Each candidate's coefficient beside the ties taken out, over its coefficient alone."""
-        own = self.overlaps.strengths
-        return ratio(self.ties[: len(own)] * (1 + own**2), own * self.variances[: len(own)], 0.0)
-
-    @property
-    def stand(self) -> np.ndarray:
-        """Mark the candidates that neither vanish nor reverse beside the ties taken out."""
-        left = self.share_left
-        is_sure = self.gains[: len(left)] * self.overlaps.rows >= SURE_Z**2
-        return (left >= MOSTLY_OWN) | (is_sure & (left >= PARTLY_OWN))
-
-    def take_out(self, tie: int) -> None:
-        if self.variances[tie] < 1e-4:
-            return
+    def take_out(self, ties: list[int]) -> None:
         r, left, right = self.overlaps.correlations, self.overlaps.left, self.overlaps.right
-        a, y = r[left[tie]], r[right[tie]]
-        shared = a[left] * y[right] + a[right] * y[left] - self.basis[:, tie] @ self.basis
-        spread = np.sqrt(self.variances[tie])
-        self.basis = np.vstack([self.basis, shared / spread])
-        self.ties -= self.basis[-1] * self.ties[tie] / spread
-        self.variances -= self.basis[-1] ** 2
+        for tie in ties:
+            if self.variances[tie] < 1e-4:
+                continue
+            a, y = r[left[tie]], r[right[tie]]
+            shared = a[left] * y[right] + a[right] * y[left] - self.basis[:, tie] @ self.basis
+            spread = sqrt(self.variances[tie])
+            shared /= spread
+            self.basis = np.concatenate([self.basis, shared[None]])
+            self.ties -= shared * (self.ties[tie] / spread)
+            self.variances -= shared * shared
+        self._measure()
+
+    def _measure(self) -> None:
+        ties, variances = self.ties[: len(self.alone)], self.variances[: len(self.alone)]
+        coefficients = ratio(ties, variances, 0.0)
+        self.gains = coefficients * ties
+        self.is_new = variances >= LEAST_NEW
+        self.share_left = left = ratio(coefficients, self.alone, 0.0)
+        """Each candidate's coefficient beside the ties taken out, over its coefficient alone."""
+        is_sure = self.gains >= SURE_Z**2 / self.overlaps.rows
+        self.stand = (left >= MOSTLY_OWN) | (is_sure & (left >= PARTLY_OWN))
+        """Marks the candidates that neither vanish nor reverse beside the ties taken out."""

@@ -56,7 +56,8 @@ class Hearing(NamedTuple):
     def picked(self, log_sizes: np.ndarray, level: float) -> RuleSet:
         """Return the rules as those of a search, whose size each p-value is multiplied by."""
         assert self.rules.evidence is not None
-        reach = list(map(reach_after_selection, self.log_p, np.log(level) - log_sizes))
+        log_levels = np.log(level) - log_sizes
+        reach = list(map(reach_after_selection, self.log_p.tolist(), log_levels.tolist()))
         low, high = wilson(confidence(self.rules.counts), self.effective_rows, np.array(reach))
         # Luck can have made a condition seem to add, but no more than that.
         unlucky = np.minimum(
@@ -124,9 +125,10 @@ def try_claims(
     means = ratio((by_side * scales).sum(axis=1), by_side[:, 0])
     without = np.where(rules[:, :-1] == ALWAYS, np.nan, confidence(Counts(*counted[:, :-1])).T)
 
+    inflations = np.stack([np.ones(len(slot)), effects.apart_from_order, effects.total])
+    if_independent, if_unordered, log_p = log_p_value(moments, inflations)
     # Columns that also rise and fall together from row to row are tied, however they drift.
-    by_steps = np.maximum(totals.steps.log_p(), log_p_value(moments, effects.apart_from_order))
-    log_p = np.minimum(log_p_value(moments, effects.total), by_steps)
+    log_p = np.minimum(log_p, np.maximum(totals.steps.log_p(), if_unordered))
 
     def greatest(values: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(values, np.flatnonzero(slot == 0))
@@ -138,7 +140,7 @@ def try_claims(
     return Hearing(
         RuleSet(items.labels, rules[:, :-1], rules[:, -1], counts, counter.rows, evidence),
         greatest(log_p),
-        greatest(log_p_value(moments)),
+        greatest(if_independent),
         -greatest(-correlation(moments)),
         effective_rows,
         greatest(effects.order),

@@ -89,14 +89,14 @@ def correlation(m: Moments) -> np.ndarray:
 
 
 def log_p_value(m: Moments, inflation: np.ndarray | float = 1.0) -> np.ndarray:
-    """Test each comparison, as if its rows were `inflation` times fewer."""
+    """Test each comparison, as if its rows were `inflation` times fewer, for each row of that."""
     sides = (m.a, m.aa, m.aaa, m.a_2, m.aa_2), (m.y, m.yy, m.yyy, m.y_2, m.yy_2)
     (p, weight_at_a), (q, weight_at_y) = (_as_yes_or_no(m, *side) for side in sides)
     usual_weight = ratio(m.rows_2, m.rows, 1.0)
     rows = ratio(m.rows * usual_weight, weight_at_a * weight_at_y, 0.0) / inflation
     tie = correlation(m)
     both = np.minimum(p * q + tie * np.sqrt(p * (1 - p) * q * (1 - q)), np.minimum(p, q))
-    table = rows * np.maximum([both, p - both, q - both, 1 - p - q + both], 0)
+    table = [rows * np.maximum(cell, 0) for cell in (both, p - both, q - both, 1 - p - q + both)]
     return np.where(tie > 1e-6, log_fisher(*table), 0.0)
 
 
@@ -117,7 +117,9 @@ def _as_yes_or_no(
     return (1 - skewness / np.sqrt(4 + skewness**2)) / 2, weight
 
 
-_log_factorial = np.vectorize(lambda count: lgamma(count + 1), otypes=[float])
+def _log_factorial(counts: list[np.ndarray]) -> np.ndarray:
+    after = np.add(counts, 1.0)
+    return np.fromiter(map(lgamma, after.ravel().tolist()), float).reshape(after.shape)
 
 
 def log_fisher(
@@ -127,7 +129,7 @@ def log_fisher(
     margins = [both + left, both + right, left + neither, right + neither]
     cells = [both, left, right, neither, both + left + right + neither]
     first = _log_factorial(margins).sum(axis=0) - _log_factorial(cells).sum(axis=0)
-    step = np.arange(TAIL_TERMS)[:, None]
+    step = np.arange(TAIL_TERMS).reshape(-1, *[1] * both.ndim)
     falls = np.maximum(left - step, 0) * np.maximum(right - step, 0)
     falls = np.minimum(falls / ((both + step + 1) * (neither + step + 1)), 1 - 1e-9)
     terms = np.cumprod(falls, axis=0)

@@ -1,6 +1,7 @@
 """A frame's cells as plain numbers, which is the form that kernels read."""
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,12 +12,16 @@ from hedgerow.model.words import Partition
 OTHER_CATEGORY = -1.0
 
 
-def encode(frame: pl.DataFrame, columns: Mapping[str, Partition]) -> np.ndarray:
+def encode(
+    frame: pl.DataFrame, columns: Mapping[str, Partition], each_column: Callable[..., Any] = map
+) -> np.ndarray:
     """Return columns by rows: numbers as they are, categories as codes, missing cells as NaN."""
+
+    def fill(out: np.ndarray, cells: pl.Series, words: Partition) -> None:
+        out[:] = as_codes(cells, words.code_of) if words.crisp else as_numbers(cells)
+
     values = np.empty((len(columns), frame.height))
-    for at, (name, words) in enumerate(columns.items()):
-        cells = frame.get_column(name)
-        values[at] = as_codes(cells, words.code_of) if words.crisp else as_numbers(cells)
+    list(each_column(fill, values, map(frame.get_column, columns), columns.values()))
     return values
 
 
@@ -32,14 +37,13 @@ def as_numbers(cells: pl.Series) -> np.ndarray:
 def as_codes(cells: pl.Series, code_of: Callable[[str], int | None]) -> np.ndarray:
     """Return each cell's code: `OTHER_CATEGORY` if it has none, and NaN if it is missing."""
     if isinstance(cells.dtype, pl.Enum):
-        levels = np.append(as_codes(cells.dtype.categories, code_of), np.nan)
-        return levels[cells.alias("").to_physical().cast(pl.Int64).fill_null(-1).to_numpy()]
-    text = as_text(cells.alias(""))
-    spellings = text.unique().drop_nulls().to_list()
-    if not spellings:
-        return np.full(len(cells), np.nan)
-    codes = [OTHER_CATEGORY if code is None else float(code) for code in map(code_of, spellings)]
-    return text.replace_strict(spellings, codes, default=None, return_dtype=pl.Float64).to_numpy()
+        spellings, places = cells.dtype.categories, cells.alias("").to_physical()
+    else:
+        text = as_text(cells.alias(""))
+        spellings = text.unique().drop_nulls()
+        places = text.cast(pl.Enum(spellings)).to_physical()
+    codes = [OTHER_CATEGORY if code is None else code for code in map(code_of, spellings.to_list())]
+    return pl.Series(codes, dtype=pl.Float64, strict=False).gather(places).to_numpy()
 
 
 def not_numbers(column: str, example: object) -> HedgerowError:

@@ -32,7 +32,7 @@ SHARD_BYTES = 64 << 20
 SLICE_CELLS, LEAST_SLICE_ROWS = 2_500_000, 32_768
 """A table in memory is surveyed in slices of about 20 MB, each longer than its sample."""
 THREADED_ROWS = 20_000
-"""From here on, a table of one stretch shares its columns among the threads."""
+"""From here on, work on a whole table in memory shares its columns among the threads."""
 
 
 class Table:
@@ -90,6 +90,11 @@ class Table:
         if columns is None or is_first_look:
             self.source.note_strays(strays)
 
+    @property
+    def _each_column(self) -> Callable[..., Any]:
+        is_long = self.frame is not None and self.frame.height > THREADED_ROWS
+        return self.workers.executor.map if is_long else map
+
     def _only(self, columns: list[str]) -> View:
         names = self.view.names | self.ids
         calendar = {} if names.keys() >= set(columns) else self.calendar
@@ -123,12 +128,8 @@ class Table:
             dates=self.view.among(self.source.dates),
             cased=self.view.among(self.source.cased),
         )
-        if (
-            self.frame is not None
-            and len(self.stretches) == 1
-            and self.frame.height > THREADED_ROWS
-        ):
-            describe = partial(describe, each_column=self.workers.executor.map)
+        if len(self.stretches) == 1:
+            describe = partial(describe, each_column=self._each_column)
         job = partial(_survey, describe, settings.count, (settings.seed, knowledge.survey.rows))
         declared = self.source.orders
         orders = {name: declared[own] for name, own in self.view.names.items() if own in declared}
@@ -161,7 +162,8 @@ class Table:
         encode_rows = partial(blocks_of, bare, weight, survey.rows / survey.weight)
         if self.frame is not None and self.frame.height * len(names) * 16 <= self.working_bytes:
             frame, _ = self._only(names).of(Stretch(self.frame))
-            scan = self.workers.scan(encode_rows(frame, spans(frame.height)))
+            blocks = encode_rows(frame, spans(frame.height), each_column=self._each_column)
+            scan = self.workers.scan(blocks)
         else:
 
             def scan(job: Callable[[Block], Any], label: str) -> Iterator[Any]:
@@ -188,9 +190,10 @@ def blocks_of(
     frame: pl.DataFrame,
     cuts: Sequence[slice] = (slice(None),),
     offset: int = 0,
+    each_column: Callable[..., Any] = map,
 ) -> list[Block]:
     """Encode a frame once, for any number of passes. Its weights are multiplied by `scale`."""
-    values, weights = encode(frame, encoding.words), weights_of(frame, weight)
+    values, weights = encode(frame, encoding.words, each_column), weights_of(frame, weight)
     weights = None if weights is None else weights * scale
     units = np.zeros((len(encoding.units), frame.height), np.uint64)
     for hashes, name in zip(units, encoding.units, strict=True):

@@ -140,9 +140,12 @@ def _may_be_baskets(source: Source) -> bool:
     if not ((is_wide and source.may_be_ticks) or number_places(source.columns)):
         return False
     before, last = (cells.alias("") for cells in _sample(source, source.columns[-2:]))
-    if _holds_ticks(last, False) or _holds_ticks(before, False):  # the other may be a key
-        return True
-    # Baskets differ in size, so most leave their last place empty. An item has no fraction.
+    # Of two columns, one may be a key.
+    return _holds_ticks(last, False) or _holds_ticks(before, False) or _may_be_last_place(last)
+
+
+def _may_be_last_place(last: pl.Series) -> bool:
+    """Baskets differ in size, so most leave their last place empty. An item has no fraction."""
     has_fractions = last.dtype.is_float() and (last != last.round()).any()
     return last.has_nulls() and not has_fractions
 
@@ -177,7 +180,8 @@ def _by_its_cells(
     if keys != (source.columns[0],) or number_places(["", *source.columns]):
         keys = ()
     places = source.columns[len(keys) :]
-    if stated or hold_baskets(_as_rows(sample, places)):
+    last = _cells(sample, source.columns[-1])
+    if stated or (_may_be_last_place(last) and hold_baskets(_as_rows(sample, places))):
         return Form(Layout.PLACES, places, keys)
     return None
 
@@ -261,7 +265,7 @@ def _holds_ticks(cells: pl.Series, is_stated: bool) -> bool:
         return is_stated and bool(cells.str.to_lowercase().is_in([*_YES, *_NO]).all())
     if not cells.dtype.is_numeric():
         return cells.dtype in (pl.Boolean, pl.Null)
-    if cells.cast(pl.Float64).is_in([0.0, 1.0]).all():
+    numbers = _amounts(cells)
+    if ((numbers == 0) | (numbers == 1)).all():
         return True
-    is_key = len(cells) > 2 and cells.is_unique().all()
-    return is_stated and not is_key
+    return is_stated and not (len(cells) > 2 and cells.is_unique().all())  # unless it is a key

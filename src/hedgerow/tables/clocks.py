@@ -148,34 +148,33 @@ def _whole(pattern: str) -> str:
 
 def _split(text: pl.Series, time_pattern: str) -> tuple[pl.Series, pl.Series]:
     """Return the date and the time in each cell."""
-    text = text.str.strip_chars().str.to_lowercase().str.replace(_WEEKDAY, "")
+    cell = pl.col("cell").str.strip_chars().str.to_lowercase().str.replace(_WEEKDAY, "")
     # Or the end of oct2024 would be taken for the time 20:24.
-    text = text.str.replace(r"([a-z]t)(\d)", "$1 $2")
-    return text.str.replace(time_pattern, ""), text.str.extract(time_pattern, 0)
+    cells = text.to_frame("cell").select(cell.str.replace(r"([a-z]t)(\d)", "$1 $2")).to_series()
+    dates = cells.str.replace(time_pattern, "")
+    return dates, cells.str.strip_prefix(dates).replace("", None)
 
 
 def _days(patterns: tuple[str, ...], dates: pl.Series) -> pl.DataFrame:
     """Return the weekday and month of each date, under the first pattern that fits it."""
     unread = pl.Series(dtype=pl.Int8).extend_constant(None, len(dates))
-    weekdays, months = unread, unread
-    for pattern in patterns:
+    days = pl.DataFrame({"weekday": unread, "month": unread})
+    for pattern in reversed(patterns):
         fields = dates.str.extract_groups(_whole(pattern)).struct.unnest()
-        # A leap year stands in for a missing one, so that 29 February is a date.
-        year = pl.col("year").str.replace(r"^\d\d$", "20$0") if "year" in fields else pl.lit("2000")
-        day = pl.col("day") if "day" in fields else pl.lit("1")
-        written = pl.concat_str(year, pl.col("month").replace(_MONTH_NUMBERS), day, separator="-")
-        read = fields.select(written).to_series().str.to_date("%Y-%m-%d", strict=False)
-        if "year" in fields and "day" in fields:
-            read = _not_after_2068(read, fields["year"])
-            weekdays = weekdays.fill_null(_typed_part(read, "weekday"))
-        months = months.fill_null(_typed_part(read, "month"))
-    return pl.DataFrame({"weekday": weekdays, "month": months})
+        read = fields.select(_date(fields.columns)).to_series()
+        weekdays = _typed_part(read, "weekday") if {"year", "day"} <= {*fields.columns} else unread
+        found = {"weekday": weekdays, "month": _typed_part(read, "month")}
+        days = pl.DataFrame({part: own.fill_null(days[part]) for part, own in found.items()})
+    return days
 
 
-def _not_after_2068(dates: pl.Series, years: pl.Series) -> pl.Series:
-    """Take the years 69 to 99 for those of the last century, as POSIX does."""
-    earlier = years.str.contains(r"^(?:69|[7-9]\d)$").fill_null(False)
-    return dates.dt.offset_by("-100y").zip_with(earlier, dates) if earlier.any() else dates
+def _date(fields: list[str]) -> pl.Expr:
+    """A leap year stands in for a missing one. As in POSIX, 69 to 99 are of the last century."""
+    year = pl.col("year") if "year" in fields else pl.lit("2000")
+    year = year.str.replace(r"^(?:69|[7-9]\d)$", "19$0").str.replace(r"^\d\d$", "20$0")
+    day = pl.col("day") if "day" in fields else pl.lit("1")
+    written = pl.concat_str(year, pl.col("month").replace(_MONTH_NUMBERS), day, separator="-")
+    return written.str.to_date("%Y-%m-%d", strict=False)
 
 
 def _hours(times: pl.Series) -> pl.DataFrame:
@@ -200,6 +199,6 @@ def _typed_part(cells: pl.Series, part: str) -> pl.Series:
 
 def _by_distinct(read: Callable[[pl.Series], pl.DataFrame], text: pl.Series) -> pl.DataFrame:
     """Read each distinct cell once, and return a row for every cell."""
-    distinct = text.unique()
-    found = read(distinct).with_columns(cell=distinct)
-    return text.to_frame("cell").join(found, "cell", "left", maintain_order="left").drop("cell")
+    distinct = text.unique().drop_nulls()
+    places = text.cast(pl.Enum(distinct)).to_physical()
+    return pl.DataFrame([column.gather(places) for column in read(distinct)])
