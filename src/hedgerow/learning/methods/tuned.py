@@ -22,7 +22,7 @@ from hedgerow.model.words import Partition, between
 from hedgerow.progress import track
 
 ROUNDS = 2
-"""The first round tunes against even words, and the second against tuned ones."""
+"""The first round searches against even words, and the second polishes against tuned ones."""
 TURNS = 3
 """A round tunes the columns in this many groups, so that near-duplicates follow each other."""
 GROUP_LIMIT = 256
@@ -75,12 +75,15 @@ class TunedColumn:
         coarse = Summary(middles, shares, 1, 0, len(middles))
         centres = Clusters.of(coarse, self.free + 1).centres
         clustered = np.searchsorted(middles, (centres[1:] + centres[:-1]) / 2) + 1
-        present = np.resize(np.append(np.setdiff1d(self.chosen, self.ramps.forced), 1), self.free)
-        old = present
+        old = self.chosen
         if self.previous and self.previous.ramps is not None:
-            nearest = np.searchsorted(middles, self.previous.ramps[1:-1].mean(axis=1)) + 1
-            old = np.resize(np.append(np.setdiff1d(nearest, self.ramps.forced), 1), self.free)
-        return np.array([present, clustered, old]) + 0.5
+            old = np.searchsorted(middles, self.previous.ramps[1:-1].mean(axis=1)) + 1
+        return np.array([self.genes(self.chosen), clustered, self.genes(old)]) + 0.5
+
+    def genes(self, ramps: np.ndarray) -> np.ndarray:
+        """Return those of some ramps that are not forced, made up to the number that is free."""
+        own = sorted({*ramps.tolist()} - {*self.ramps.forced.tolist()})
+        return np.resize([*own, 1], self.free)
 
     def partition(self, staying: Partition | None) -> Partition:
         """Name the chosen words. Words that stay are renamed only if "3" has become "3 or more"."""
@@ -149,7 +152,7 @@ def worth_table(ramps: Ramps, profile: Profile | None) -> np.ndarray:
 
 
 def _search(group: list[TunedColumn], profiles: list[Profile | None], task: Task) -> None:
-    """Let CHC choose each column's ramps. A gene is a place in the column's list of them."""
+    """Choose each column's ramps. A gene is a place in the column's list of them."""
     size, genes = max(len(column.ramps.limits) for column in group), task.settings.terms - 1
     worth, fits = np.zeros((len(group), size, size)), np.zeros((len(group), size, size), bool)
     lower, upper = np.zeros((2, len(group), genes))
@@ -168,15 +171,23 @@ def _search(group: list[TunedColumn], profiles: list[Profile | None], task: Task
         return total + worth[owners, last, ends[owners]]
 
     problem = Problem(fitness, lower, upper, bits=6)
+    if group[0].convergence is None:
+        best = _evolved(group, problem, task)
+    else:
+        best = np.array([[*own.genes(own.chosen), *own.ramps.forced] for own in group], float)
+    for column, polished in zip(group, _polished(problem, best, size), strict=True):
+        column.chosen = column.fitted(polished.astype(int))
+
+
+def _evolved(group: list[TunedColumn], problem: Problem, task: Task) -> np.ndarray:
     population = problem.random(POPULATION, task.rng)
-    for members, column, most in zip(population, group, upper, strict=True):
+    for members, column, most in zip(population, group, problem.upper, strict=True):
         members[:3, : column.free] = np.minimum(column.seeds(), most[: column.free])
         members[:, : column.free].sort(axis=1)
     evolution = evolve(problem, population, task.generations(GENERATIONS), task.rng)
-    polished = _polished(problem, evolution.best, size)
-    for column, best, trace in zip(group, polished, evolution.fitness, strict=True):
-        column.chosen = column.fitted(best.astype(int))
-        column.convergence = trace if column.convergence is None else column.convergence
+    for column, trace in zip(group, evolution.fitness, strict=True):
+        column.convergence = trace
+    return evolution.best
 
 
 def _polished(problem: Problem, best: np.ndarray, size: int) -> np.ndarray:
