@@ -1,6 +1,7 @@
 """Whole processes: against the usual script, PAMI and a bare process, and the first compile."""
 
 import compileall
+from statistics import mean
 
 import polars as pl
 
@@ -58,7 +59,11 @@ def against_a_bare_process(bench: Bench) -> None:
         f"of it, and --help {helping / bare:.2f}"
     )
     if not bench.quick:
-        first = command("mine", table, NUMBA_CACHE_DIR=str(bench.scratch / "cache")).seconds
+        turns = []
+        for cache in map(str, (bench.scratch / name for name in "abc")):
+            first = command("mine", table, NUMBA_CACHE_DIR=cache).seconds
+            turns.append((first, mean(process(script).seconds for _ in range(5))))
+        first, bare = map(mean, zip(*turns, strict=True))  # a long run has no lucky moment
         print(f"The first run, with its compile: {first:.1f} s, or {first / bare:.1f} of it")
 
 

@@ -1,7 +1,7 @@
 """How kernels are compiled.
 
 Numba's cache notices a change only in the file of the cached function, so a kernel calls no
-compiled code from another file.
+compiled code from another file, except the intrinsic in `vectors.py`.
 """
 
 from collections.abc import Callable
@@ -29,6 +29,9 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 summing_kernel = partial(kernel, fastmath=True)
 """A kernel whose sums may be reordered into vector lanes. It must see no NaN or infinity."""
 
-inner_kernel = partial(kernel, _nrt=False, no_cpython_wrapper=True)
-"""A kernel that only other kernels call, and that makes no array. Numba then counts no references
-to the arrays that it is handed, which would cost more than its work."""
+lean_kernel = partial(kernel, _nrt=False)
+"""A kernel that makes no array. Numba then counts no references to the arrays that it is handed,
+which is slow to compile, and in a tight loop costs more than the work."""
+
+inner_kernel = partial(lean_kernel, no_cpython_wrapper=True)
+"""A lean kernel that only other kernels call."""

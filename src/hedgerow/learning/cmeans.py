@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.jit import kernel
+from hedgerow.jit import lean_kernel
 from hedgerow.model.summary import Summary
 
 TOLERANCE = 1e-6
@@ -42,17 +42,23 @@ def settle(
 ) -> Clusters:
     """Run weighted c-means from some centres."""
     centres, masses = np.array(start, float), np.empty(len(start))
-    _settle(np.array(points, float), np.array(weights, float), centres, masses, steps)
+    spare = np.empty((3, len(start)))
+    _settle(np.array(points, float), np.array(weights, float), centres, masses, steps, spare)
     order = np.argsort(centres)
     return Clusters(centres[order], masses[order])
 
 
-@kernel
+@lean_kernel
 def _settle(
-    points: np.ndarray, weights: np.ndarray, centres: np.ndarray, masses: np.ndarray, steps: int
+    points: np.ndarray,
+    weights: np.ndarray,
+    centres: np.ndarray,
+    masses: np.ndarray,
+    steps: int,
+    spare: np.ndarray,
 ) -> None:
     count = len(centres)
-    nearness, pulls, moments = np.empty(count), np.empty(count), np.empty(count)
+    nearness, pulls, moments = spare[0], spare[1], spare[2]
     spread = abs(centres[-1] - centres[0])
     for _ in range(steps):
         for i in range(count):

@@ -11,11 +11,12 @@ from functools import cached_property
 
 import numpy as np
 
-from hedgerow.jit import kernel
+from hedgerow.jit import lean_kernel
 from hedgerow.learning.survey import Sample
 from hedgerow.model.cells import encode, weights_of
 from hedgerow.model.membership import fill_degrees
 from hedgerow.model.words import Partition
+from hedgerow.vectors import VECTOR, add_scaled, aligned, whole_vectors
 
 MAX_PARTNERS = 24
 """A column of a wide table is tuned against its nearest columns, so the cost stays linear."""
@@ -118,7 +119,6 @@ class Dependence:
         self.target = target if target in self.place else None
         self.closeness = self._closeness() if len(self.place) > MAX_PARTNERS + 1 else None
         self._degrees: dict[str | None, tuple[np.ndarray, dict[str, range]]] = {}
-        self._cells: dict[str, np.ndarray] = {}
 
     def replace(self, name: str, partition: Partition) -> None:
         self.partitions[name] = partition
@@ -137,27 +137,22 @@ class Dependence:
         return [other for other in names if other != name]
 
     def profile(self, name: str, grid: np.ndarray) -> Profile | None:
-        """Set a column against its partners, if it has any. Its grid is the same each time."""
+        """Set a column against its partners, if it has any."""
         names = self.partners(name)
         if not names:
             return None
-        values = self.values[self.place[name]]
-        if name not in self._cells:
-            self._cells[name] = np.searchsorted(grid, values)
         lone = names[0] if len(names) == 1 else None
         if lone not in self._degrees:
             self._degrees[lone] = self._degrees_of(self.names if lone is None else (lone,))
         degrees, slots = self._degrees[lone]
-        # Neighbouring partners' words make one run, which the kernel adds in vectors.
-        runs: list[list[int]] = []
-        for words in map(slots.__getitem__, names):
-            if runs and runs[-1][1] == words.start:
-                runs[-1][1] = words.stop
-            else:
-                runs.append([words.start, words.stop])
         sizes = [len(slots[partner]) for partner in names]
-        shares, shortfalls = sums = np.zeros((2, len(grid) + 1, sum(sizes)))
-        _add_by_cell(values, self._cells[name], grid, self.weights, degrees, np.array(runs), sums)
+        # The kernel adds whole vectors, so it takes those that hold any partner's word.
+        vectors, lanes = np.divmod([word for partner in names for word in slots[partner]], VECTOR)
+        vectors, places = np.unique(vectors, return_inverse=True)
+        sums = aligned((2, len(grid) + 1, len(vectors) * VECTOR), float, np.zeros)
+        values, cells = self.values[self.place[name]], np.zeros(len(degrees), np.int32)
+        _add_by_cell(values, grid, cells, self.weights, degrees, vectors, sums)
+        shares, shortfalls = sums[:, :, places * VECTOR + lanes]
         through = np.cumsum(shares, axis=0)
         steps = through[:-2] * np.diff(grid)[:, None] + shortfalls[1:-1]
         areas = np.vstack([np.zeros_like(through[:1]), np.cumsum(steps, axis=0)])
@@ -175,7 +170,7 @@ class Dependence:
             slots[name] = range(count, count + len(points[-1]))
             count += len(points[-1])
         columns = np.repeat([self.place[name] for name in names], list(map(len, points)))
-        degrees = np.empty((len(self.weights), count), np.float32)
+        degrees = np.zeros((len(self.weights), whole_vectors(count)), np.float32)
         fill_degrees(self.values, 0, columns, np.concatenate(points), degrees)
         return degrees, slots
 
@@ -183,7 +178,8 @@ class Dependence:
         """Return how strongly each two columns' words correlate, in order or from the middle."""
         scores = np.zeros((2, len(self.place), len(self.weights)), np.float32)
         for name, at in self.place.items():
-            degrees, _ = self._degrees_of((name,))
+            degrees, slots = self._degrees_of((name,))
+            degrees = degrees[:, : len(slots[name])]
             order = np.linspace(-1, 1, degrees.shape[1], dtype=np.float32)
             known = degrees.sum(axis=1)
             for side, steps in zip(scores, (order, np.abs(order)), strict=True):
@@ -194,26 +190,27 @@ class Dependence:
         return (scores[0] @ scores[0].T) ** 2 + across + across.T
 
 
-@kernel
+@lean_kernel
 def _add_by_cell(
     values: np.ndarray,
-    cells: np.ndarray,
     grid: np.ndarray,
+    cells: np.ndarray,
     weights: np.ndarray,
     degrees: np.ndarray,
-    runs: np.ndarray,
+    vectors: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Sum the runs' degrees by cell of the grid: plain, and times the way to the cell's end."""
+    """Sum some vectors of degrees by cell of the grid: plain, and times the way to its end."""
+    for point in range(len(grid)):  # in vectors, which beats a bisection's wrong guesses
+        limit = grid[point]
+        for row in range(len(values)):
+            cells[row] += limit < values[row]
     for row in range(len(values)):
-        if values[row] == values[row]:
-            cell = cells[row]
-            shortfall = grid[cell] - values[row] if 0 < cell < len(grid) else 0.0
-            weight, place = weights[row], np.uint64(0)
-            for run in range(len(runs)):
-                first, size = np.uint64(runs[run, 0]), np.uint64(runs[run, 1] - runs[run, 0])
-                for word in range(size):
-                    share = weight * degrees[row, first + np.uint64(word)]
-                    sums[0, cell, place + np.uint64(word)] += share
-                    sums[1, cell, place + np.uint64(word)] += share * shortfall
-                place += size
+        value, cell = values[row], cells[row]
+        if value != value:
+            continue
+        shortfall = grid[cell] - value if 0 < cell < len(grid) else 0.0
+        for at in range(len(vectors)):
+            own, place = degrees[row, vectors[at] * VECTOR :], at * VECTOR
+            add_scaled(own, weights[row], VECTOR, sums[0, cell, place:])  # type: ignore[call-arg]
+            add_scaled(own, weights[row] * shortfall, VECTOR, sums[1, cell, place:])  # type: ignore[call-arg]

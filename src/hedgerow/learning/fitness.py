@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hedgerow.jit import kernel
+from hedgerow.jit import inner_kernel, lean_kernel
 from hedgerow.model.summary import Summary
 
 OVERLAPS = ("reach", "intersection")
@@ -67,7 +67,7 @@ def strong_triangles(peaks: np.ndarray) -> np.ndarray:
     return np.stack([feet[..., :-2], peaks, feet[..., 2:]], axis=-1)
 
 
-@kernel
+@inner_kernel
 def _before(values: np.ndarray, size: int, limit: float) -> int:
     """Count the values below a limit, without a branch that could be mispredicted."""
     first = 0
@@ -78,7 +78,7 @@ def _before(values: np.ndarray, size: int, limit: float) -> int:
     return first + (values[first] < limit)
 
 
-@kernel
+@lean_kernel
 def _supports(
     tables: np.ndarray,
     sizes: np.ndarray,
@@ -104,7 +104,7 @@ def _supports(
             out[at, term] = rising + shares[past] - shares[peak] + falling
 
 
-@kernel
+@lean_kernel
 def _suitability(
     tables: np.ndarray,
     sizes: np.ndarray,

@@ -14,6 +14,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.jit import kernel
 from hedgerow.mining.counting import LANES, PIECE, STEP, add_counts, shared_lengths
 from hedgerow.model.membership import fill_degrees
+from hedgerow.vectors import aligned
 
 CHUNK_BYTES = 1 << 19
 MIN_CHUNK_ROWS = 1024
@@ -90,9 +91,7 @@ class Block(ABC):
 
 
 def _aligned(height: int, width: int) -> np.ndarray:
-    """Return room for degrees that starts on a cache line, so that no load of a vector is split."""
-    raw = np.empty(height * width + LANES, np.float32)
-    return raw[-raw.ctypes.data % 64 // 4 :][: height * width].reshape(height, width)
+    return aligned((height, width), np.float32, np.empty)
 
 
 class CellBlock(Block):

@@ -9,10 +9,11 @@ stands out most, the axes take turns to choose the words that add most, given th
 """
 
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.jit import inner_kernel, kernel
+from hedgerow.jit import inner_kernel, lean_kernel
 
 # What a row of `axes` holds. Its cells lie in `cells`, and its conclusions in `outcomes`.
 OFFERS, FIRST_CELL, CELLS, WORDS, LOW, HIGH, COLUMN, IS_CONDITION, FIRST_OUTCOME, OUTCOMES = range(
@@ -50,7 +51,35 @@ LEAST_ODDS = 1.25
 alone would pass differences that no one cares about."""
 
 
-@kernel
+class Scratch(NamedTuple):
+    """Room for the table in hand, and for the box that grows in it."""
+
+    table_axes: np.ndarray
+    slots: np.ndarray
+    """The axes of the conditions."""
+    factors: np.ndarray
+    """By slot, what each cell of its axis counts for in its choice."""
+    margins: np.ndarray
+    choices: np.ndarray
+    rows: np.ndarray
+    """The table, and then by cell of the slots: the rows, the hits and the promise."""
+    digits: np.ndarray
+    """Each such cell's word in each slot."""
+
+    @classmethod
+    def of(cls, slots: int, widest: int, cells: int) -> "Scratch":
+        return cls(
+            np.empty(slots + 1, np.int64),
+            np.empty(slots, np.int64),
+            np.empty((slots, widest)),
+            np.empty((4, widest + 1)),
+            np.empty((slots, CHOICE_WIDTH), np.int32),
+            np.empty((4, cells)),
+            np.empty((cells, slots), np.int32),
+        )
+
+
+@lean_kernel
 def find_rules(
     axes: np.ndarray,
     cells: np.ndarray,
@@ -65,6 +94,7 @@ def find_rules(
     rules: np.ndarray,
     figures: np.ndarray,
     progress: np.ndarray,
+    scratch: Scratch,
 ) -> None:
     """Search the table of each stem's axes with each further axis in its `reach`.
 
@@ -74,11 +104,7 @@ def find_rules(
     many rules are written: the search stops when `rules` may overflow.
     """
     length = stems.shape[1] + 1
-    widest = axes[:, CELLS].max()
-    table_axes, slots = np.empty(length, np.int64), np.empty(length - 1, np.int64)
-    factors, margins = np.empty((length - 1, widest)), np.empty((4, widest + 1))
-    choices = np.empty((length - 1, CHOICE_WIDTH), np.int32)
-    rows, digits = np.empty((4, 0)), np.empty((0, length - 1), np.int32)
+    table_axes, slots, factors, margins, choices, rows, digits = scratch
     for stem in range(progress[0], len(stems)):
         stem_cells = 1
         for at in range(length - 1):
@@ -94,8 +120,6 @@ def find_rules(
                 return
             if _repeats_a_column(axes, table_axes):
                 continue
-            if size > rows.shape[1]:
-                rows, digits = np.empty((4, size)), np.empty((size, length - 1), np.int32)
             table, width = rows[0], axes[last, CELLS]
             for cell in range(stem_cells):
                 start = stem_rows[reach[stem, 2] + cell]
@@ -222,7 +246,7 @@ def _boxes(
                 promise[cell] = -1.0
                 break
 
-    written = 0
+    written = np.int64(0)  # or Numba would compile `_write` again, for the literal 0
     for attempt in range(STARTS):
         start = 0
         for cell in range(len(covered)):

@@ -5,23 +5,13 @@ some groups, and a *cell* of it is one lane from each. A row adds all of its deg
 vectors, to the few cells that it falls in.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from hedgerow.jit import inner_kernel, kernel
+from hedgerow.jit import inner_kernel, lean_kernel
 from hedgerow.mining.blocks import Block, Shapes
-
-VECTOR = 8
-"""Counts are float64, of which so many fill a cache line."""
-
-
-def whole_vectors(lanes: Any) -> Any:
-    return -(-lanes // VECTOR) * VECTOR
+from hedgerow.vectors import add_scaled, aligned, whole_vectors
 
 
 class Crossing(NamedTuple):
@@ -49,20 +39,19 @@ class Crossing(NamedTuple):
     def counts_in(self, block: Block) -> np.ndarray:
         """Return the counts: by stem, then by cell with the last group fastest, then by lane."""
         offsets, spans, start = self.offsets, self.spans, 0
-        raw = np.zeros(offsets[-1] + VECTOR)
-        counts = raw[-raw.ctypes.data % 64 // 8 :][: offsets[-1]]
+        counts = aligned((offsets[-1],), float, np.zeros)
         groups, stems = np.unique(self.stems, return_inverse=True)
-        bounds = np.column_stack([self.first_lanes[groups], self.first_lanes[groups + 1]])
         stems = np.column_stack([stems.reshape(self.stems.shape), self.starts, spans, offsets[:-1]])
+        widths = np.diff(self.first_lanes)
+        in_stems = self.shapes.take(np.repeat(np.isin(range(len(widths)), groups), widths))
         weights = np.ones(block.rows) if block.weights is None else block.weights
         for degrees in block.chunks(self.shapes):
-            present = _present(degrees, bounds)
+            strips = np.empty((len(in_stems), len(degrees)), np.float32)
+            block.fill(in_stems, start, strips.T)
+            present = _Present.of(strips, widths[groups])
             depths = np.diff(present.first_layers)[stems[:, :-3]]
-            room = len(degrees) * int(depths.prod(axis=1).max()) + 1
-            places = np.empty((2, depths.shape[1] + 1, room), np.uint32)
-            own = np.empty(places.shape[1:])
-            own[0, : len(degrees)] = weights[start : start + len(degrees)]
-            _add_rows(degrees, bounds, *present, stems, places[0], places[1], own, counts)
+            lists = _Lists.of(weights[start : start + len(degrees)], depths)
+            _add_rows(degrees, *present, stems, *lists, counts)
             start += len(degrees)
         return counts
 
@@ -70,68 +59,82 @@ class Crossing(NamedTuple):
 class _Present(NamedTuple):
     """Each group's lanes that are not 0. Its k-th layer has each row's k-th, or a degree of 0."""
 
+    widths: np.ndarray
     first_layers: np.ndarray
     words: np.ndarray
     degrees: np.ndarray
 
-
-def _present(degrees: np.ndarray, bounds: np.ndarray) -> _Present:
-    layers = np.diff(bounds).sum() + 1, len(degrees)
-    found = _Present(
-        np.zeros(len(bounds) + 1, np.int64),
-        np.empty(layers, np.uint32),
-        np.empty(layers, np.float32),
-    )
-    _list_present(degrees, bounds, np.empty(len(degrees), np.uint32), *found)
-    return found
+    @classmethod
+    def of(cls, strips: np.ndarray, widths: np.ndarray) -> "_Present":
+        words, first_layers = np.empty(strips.shape, np.int32), np.zeros(len(widths) + 1, np.int64)
+        present = cls(widths, first_layers, words, np.empty_like(strips))
+        _list_present(strips, *present)
+        return present
 
 
-@kernel
+class _Lists(NamedTuple):
+    """List k has the rows in the cells of a stem's first k groups. A row can be in several."""
+
+    sizes: np.ndarray
+    rows: np.ndarray
+    cells: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, weights: np.ndarray, depths: np.ndarray) -> "_Lists":
+        """Fill list 0, and leave room for stems whose groups have so many layers."""
+        size = len(weights)
+        shape = depths.shape[1] + 1, size * int(depths.prod(axis=1).max()) + 1
+        rows, cells = np.empty((2, *shape), np.uint32)
+        lists = cls(np.full(shape[0], size), rows, cells, np.empty(shape))
+        rows[0, :size], cells[0, :size], lists.weights[0, :size] = np.arange(size), 0, weights
+        return lists
+
+
+@lean_kernel
 def _list_present(
-    degrees: np.ndarray,
-    bounds: np.ndarray,
-    nexts: np.ndarray,
+    strips: np.ndarray,
+    widths: np.ndarray,
     first_layers: np.ndarray,
     words: np.ndarray,
-    found: np.ndarray,
+    degrees: np.ndarray,
 ) -> None:
-    for group in range(len(bounds)):
-        first, lanes = first_layers[group], degrees[:, bounds[group, 0] : bounds[group, 1]]
-        last = np.uint64(first + 1)
-        for row in range(len(degrees)):
-            layer = np.uint64(first)
-            for word in range(lanes.shape[1]):
-                words[layer, row], found[layer, row] = word, lanes[row, word]
-                layer += np.uint64(lanes[row, word] > 0)
-            nexts[row], last = layer, max(last, layer)
-        for later in range(np.uint64(first), last):
-            for row in range(len(degrees)):
-                found[later, row] = found[later, row] if later < nexts[row] else 0
-        first_layers[group + 1] = last
+    """Move the degrees out of `strips`, which are left with none."""
+    layer = first = 0
+    for group in range(len(widths)):
+        more = np.int32(1)
+        while more:
+            own, found, more = words[layer], degrees[layer], np.int32(0)
+            for row in range(len(found)):
+                found[row] = 0
+            for word in range(widths[group]):
+                strip = strips[first + word]
+                for row in range(len(found)):
+                    degree, is_free = strip[row], found[row] == 0
+                    own[row] = np.int32(word) if is_free else own[row]
+                    found[row] = degree if is_free else found[row]
+                    strip[row] = left = np.float32(0) if is_free else degree
+                    more = np.int32(more | np.int32(left > 0))
+            layer += 1
+        first_layers[group + 1], first = layer, first + widths[group]
 
 
-@kernel
+@lean_kernel
 def _add_rows(
     degrees: np.ndarray,
-    bounds: np.ndarray,
+    widths: np.ndarray,
     first_layers: np.ndarray,
     words: np.ndarray,
     found: np.ndarray,
     stems: np.ndarray,
+    sizes: np.ndarray,
     rows: np.ndarray,
     cells: np.ndarray,
     weights: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Count each of `stems`: its groups, and then its first lane, its span and its offset.
-
-    Row k of `rows`, `cells` and `weights` lists the rows in the cells of a stem's first k groups.
-    """
+    """Count each of `stems`: its groups, and then its first lane, its span and its offset."""
     length = stems.shape[1] - 3
-    sizes = np.empty(length + 1, np.int64)
-    sizes[0] = len(degrees)
-    for row in range(len(degrees)):
-        rows[0, row], cells[0, row] = row, 0
     for at in range(len(stems)):
         shared = 0
         while at and shared < length and stems[at, shared] == stems[at - 1, shared]:
@@ -139,14 +142,14 @@ def _add_rows(
         for k in range(shared, length):
             group = stems[at, k]
             layers = slice(first_layers[group], first_layers[group + 1])
-            width = bounds[group, 1] - bounds[group, 0]
+            width = widths[group]
             sizes[k + 1] = _split(
                 words[layers], found[layers], width, sizes[k], rows[k:], cells[k:], weights[k:]
             )
         start, span, offset = stems[at, length], stems[at, length + 1], stems[at, length + 2]
         for listed in range(sizes[length]):
             source, target = rows[length, listed], offset + cells[length, listed] * span
-            _add_scaled(degrees[source, start:], weights[length, listed], span, counts[target:])  # type: ignore[call-arg]
+            add_scaled(degrees[source, start:], weights[length, listed], span, counts[target:])  # type: ignore[call-arg]
 
 
 @inner_kernel
@@ -168,26 +171,3 @@ def _split(
             weights[1, kept] = weights[0, listed] * degrees[layer, row]
             kept += np.uint64(degrees[layer, row] > 0)
     return int(kept)
-
-
-@intrinsic
-def _add_scaled(typing: Any, degrees: Any, weight: Any, span: Any, counts: Any) -> Any:
-    """`counts[:span] += weight * degrees[:span]`. Numba's own loop is slow to start and to end."""
-
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
-        def vector(array: int, lane: ir.Value, kind: ir.Type) -> ir.Value:
-            cells = context.make_array(signature.args[array])(context, builder, values[array]).data
-            return builder.bitcast(builder.gep(cells, [lane]), kind.as_pointer())
-
-        _, weight, span, _ = values
-        singles, doubles = (ir.VectorType(own, VECTOR) for own in (ir.FloatType(), ir.DoubleType()))
-        first = builder.insert_element(doubles(ir.Undefined), weight, ir.IntType(32)(0))
-        weights = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), VECTOR)(None))
-        with cgutils.for_range_slice(builder, span.type(0), span, span.type(VECTOR)) as (lane, _):
-            own = builder.fpext(builder.load(vector(0, lane, singles), align=4), doubles)
-            total, scaled = vector(3, lane, doubles), builder.fmul(own, weights, flags=["contract"])
-            added = builder.fadd(builder.load(total, align=8), scaled, flags=["contract"])
-            builder.store(added, total, align=8)
-
-    assert degrees.layout == counts.layout == "C"
-    return types.void(degrees, types.float64, types.intp, counts), generate

@@ -40,7 +40,7 @@ class Mix:
     """Where it can be judged."""
 
     def __hash__(self) -> int:
-        return hash((self.condition.column, self.condition.term, self.lanes[0]))
+        return hash((self.condition.column, self.condition.term))
 
 
 @dataclass(frozen=True)

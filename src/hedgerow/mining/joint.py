@@ -11,9 +11,10 @@ import numpy as np
 
 from hedgerow.mining import boxes
 from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, distinct_rows
-from hedgerow.mining.crossing import VECTOR, Crossing
+from hedgerow.mining.crossing import Crossing
 from hedgerow.mining.encoding import shapes_of
 from hedgerow.mining.language import Dimension
+from hedgerow.vectors import VECTOR
 
 KEPT = 10_000
 """Rules of one length that are kept while the tables are searched: far more than are pooled."""
@@ -100,6 +101,9 @@ class JointTables:
             np.pad(limits, (0, 4)),
             np.zeros(3, np.int64),
         )
+        widest = int(self.widths.max())
+        most_cells = int(self.widths[stems.axes].prod(axis=1).max()) * widest
+        scratch = boxes.Scratch.of(length - 1, widest, most_cells)
         answers: list[np.ndarray] = []
         for some in self._passes(stems):
             crossing, stem_rows, first_rows = self._crossing(some)
@@ -113,7 +117,7 @@ class JointTables:
             while progress[0] < len(reach):
                 boxes.find_rules(
                     self.axes, self.cells, self.log_sizes, self.outcomes, self.terms, some.axes,
-                    reach, stem_rows, counts, limits, rules, figures, progress,
+                    reach, stem_rows, counts, limits, rules, figures, progress, scratch,
                 )  # fmt: skip
                 if progress[2] > KEPT:
                     best = np.sort(

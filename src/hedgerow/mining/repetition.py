@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.jit import inner_kernel, kernel
+from hedgerow.jit import lean_kernel
 from hedgerow.mining.blocks import Block, CellBlock, Shapes
 from hedgerow.mining.encoding import Lane
 
@@ -112,31 +112,35 @@ class Signals:
             np.zeros(COPY_BUCKETS, np.int32),
             *(np.full((size, width), np.nan, np.float32) for size in (2, scales, scales)),
         )
-        arrays = sums.totals, sums.energies, sums.segments, sums.buckets
-        add = partial(
-            _add_rows, self.known, self.means, *arrays, sums.ends, sums.waiting, sums.orphans
-        )
-        start = 0
+        arrays = sums.energies, sums.segments, sums.buckets, sums.ends, sums.waiting, sums.orphans
+        known = self.known[: width if (self.known >= 0).any() else 0]
+        add, start = partial(_add_rows, known, self.means, *arrays), 0
         for degrees in block.chunks(self.shapes):
             units = np.ascontiguousarray(block.units[:, start : start + len(degrees)])
-            add(degrees, units, block.offset, block.offset + start)
+            totals, spare = np.zeros((3, width), np.float32), np.ones((2, width), np.float32)
+            add(totals, spare, degrees, units, block.offset, block.offset + start)
+            sums.totals += totals
             start += len(degrees)
-        share = min(COPY_ROWS / self.rows, 1.0)
-        _count_copies(block.values.view(np.uint64), block.first, block.rows, share, sums.copies)
+        # Rows are drawn by their hash, so that all copies of one are drawn or none.
+        hashes = np.zeros(block.rows, np.uint64)
+        _hash_rows(block.values.view(np.uint64), block.first, hashes)
+        drawn = hashes[hashes >> np.uint64(32) < COPY_ROWS / self.rows * 2.0**32]
+        np.add.at(sums.copies, drawn % COPY_BUCKETS, 1)
         return sums
 
 
-@kernel
+@lean_kernel
 def _add_rows(
     known: np.ndarray,
     means: np.ndarray,
-    totals: np.ndarray,
     energies: np.ndarray,
     segments: np.ndarray,
     buckets: np.ndarray,
     ends: np.ndarray,
     waiting: np.ndarray,
     orphans: np.ndarray,
+    totals: np.ndarray,
+    spare: np.ndarray,
     degrees: np.ndarray,
     units: np.ndarray,
     first_of_block: int,
@@ -144,20 +148,18 @@ def _add_rows(
 ) -> None:
     """Add rows, the first of which has the number `first` in the whole table."""
     width, scales = len(means), len(energies)
-    signal, present = np.empty(width, np.float32), np.ones(width, np.float32)
-    before, own = ends[1], np.zeros((3, width), np.float32)
-    has_gaps = known.max() >= 0
+    signal, present, before = spare[0], spare[1], ends[1]
     for row in range(len(degrees)):
-        for at in range(width if has_gaps else 0):
+        for at in range(len(known)):
             present[at] = degrees[row, known[at]] if known[at] >= 0 else 1
         number = first + row
         segment = segments[number >> scales]
         for at in range(width):
             x = degrees[row, at] - present[at] * means[at]
             now = x if present[at] else np.float32(np.nan)
-            own[SQUARES, at] += x * x
-            own[RISES, at] += np.float32(now > before[at])
-            own[FALLS, at] += np.float32(now < before[at])
+            totals[SQUARES, at] += x * x
+            totals[RISES, at] += np.float32(now > before[at])
+            totals[FALLS, at] += np.float32(now < before[at])
             signal[at], before[at] = x, now
         for at in range(width if number == first_of_block else 0):
             ends[0, at] = before[at]
@@ -174,12 +176,9 @@ def _add_rows(
                 bucket[width] += sign
 
         _pair_up(signal, 0, number + 1, first_of_block, energies, waiting, orphans)
-    for kind in range(3):
-        for at in range(width):
-            totals[kind, at] += own[kind, at]
 
 
-@partial(inner_kernel, no_cpython_wrapper=False)
+@lean_kernel
 def _pair_up(
     run: np.ndarray,
     scale: int,
@@ -205,19 +204,11 @@ def _pair_up(
         energy[len(run)] += 1
 
 
-@kernel
-def _count_copies(
-    bits: np.ndarray, first: int, rows: int, share: float, counts: np.ndarray
-) -> None:
-    """Count the rows whose hash is in the lowest `share`, so that all copies of one are drawn."""
-    hashes = np.zeros(rows, np.uint64)
+@lean_kernel
+def _hash_rows(bits: np.ndarray, first: int, hashes: np.ndarray) -> None:
     for column in range(len(bits)):
-        cells = bits[column, first : first + rows]
-        for row in range(rows):
-            mixed = (hashes[row] ^ cells[row] ^ cells[row] >> np.uint64(32)) * np.uint64(
-                0x9E3779B97F4A7C15
-            )
+        cells = bits[column, first:]
+        for row in range(len(hashes)):
+            mixed = hashes[row] ^ cells[row] ^ cells[row] >> np.uint64(32)
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
             hashes[row] = mixed ^ mixed >> np.uint64(29)
-    for row in range(rows):
-        if hashes[row] >> np.uint64(32) < share * 2.0**32:
-            counts[hashes[row] % np.uint64(len(counts))] += 1

@@ -33,6 +33,8 @@ MOST_LEADS, SHORT_LIST = 5, 10
 """Leads follow a list of fewer rules than this."""
 STRIKING, LEAD_P = 0.25, 0.005
 """A lead has at least this correlation, and at most this p-value if nothing is allowed for."""
+SPARES = 5
+"""For each candidate that fails, so many more are tested with the next picks."""
 NOTICEABLE = 1.5
 """A design effect from which the result says what the rows are worth."""
 
@@ -142,7 +144,8 @@ class _Jury:
             self._try(chosen := list(dict.fromkeys(fresh + untested[:successors])))
             if allowed[chosen].all():
                 return picks
-            successors = max(3 * successors, 2 * count)  # so that few passes are ever needed
+            struck = len(chosen) - int(allowed[chosen].sum())
+            successors = max(SPARES * struck, 2 * successors)  # so that few passes are ever needed
 
     def _try(self, chosen: list[int]) -> None:
         claims = [self.claims[at] for at in chosen]

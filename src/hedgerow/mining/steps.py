@@ -65,26 +65,28 @@ def _add_steps(
     ends: np.ndarray,
 ) -> None:
     rows, offset = strips.shape[1], start + done
-    sides = np.empty((3, rows + 1), np.float32)  # after the row before them
-    word, outcome, context = sides[0], sides[1], sides[2]
+    context, steps = np.empty(rows, np.float32), np.empty(rows, np.float32)
     for at in range(len(comparisons)):
+        word, outcome = strips[comparisons[at, 0]], strips[comparisons[at, 1]]
         for row in range(rows):
-            word[row + 1] = strips[comparisons[at, 0], row]
-            outcome[row + 1] = strips[comparisons[at, 1], row]
-            context[row + 1] = 1
+            context[row] = 1
         for k in range(2, comparisons.shape[1]):
+            factor = strips[comparisons[at, k]]
             for row in range(rows if comparisons[at, k] >= 0 else 0):
-                context[row + 1] *= strips[comparisons[at, k], row]
-        for side in range(3):
-            sides[side, 0], ends[1, at, side] = ends[1, at, side], sides[side, rows]
-            if not done:
-                ends[0, at, side] = sides[side, 1]
+                context[row] *= factor[row]
+        last = ends[1, at]
+        steps[0] = context[0] * last[2] * (word[0] - last[0]) * (outcome[0] - last[1])
+        for row in range(rows - 1):
+            both = (word[row + 1] - word[row]) * (outcome[row + 1] - outcome[row])
+            steps[row + 1] = context[row + 1] * context[row] * both
+        last[0], last[1], last[2] = word[-1], outcome[-1], context[-1]
+        if not done:
+            ends[0, at, 0], ends[0, at, 1], ends[0, at, 2] = word[0], outcome[0], context[0]
 
-        # No step leads into the first row of a run.
         for first in range(-(offset % run), rows, run):
-            steps = np.float32(0)
-            for row in range(np.uint64(max(first + 1, 0)), np.uint64(min(first + run, rows))):
-                after = row + np.uint64(1)
-                both = (word[after] - word[row]) * (outcome[after] - outcome[row])
-                steps += context[after] * context[row] * both
-            sums[at, (offset + first) // run % GROUPS] += steps
+            own, total = steps[max(first, 0) : first + run], np.float32(0)
+            if first >= 0:  # no step leads into the first row of a run
+                own[0] = 0
+            for row in range(len(own)):
+                total += own[row]
+            sums[at, (offset + first) // run % GROUPS] += total

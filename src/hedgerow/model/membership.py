@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from hedgerow.jit import kernel
+from hedgerow.jit import kernel, lean_kernel
 
 ANY_VALUE = (-np.inf, -np.inf, np.inf, np.inf)
 """The trapezoid that is 1 wherever a cell is known."""
@@ -27,7 +27,7 @@ def fill_degrees(
         _fill_strips(values, start, columns, points, out.T)
     else:
         assert out.flags.c_contiguous and out.dtype == np.float32
-        _fill_rows(values, start, columns, points, out)
+        _fill_rows(values, start, columns, points, np.empty((SIDE, TILE_ROWS), np.float32), out)
 
 
 def degrees_of(values: np.ndarray, points: np.ndarray, dtype: type = np.float32) -> np.ndarray:
@@ -48,7 +48,7 @@ def degrees_in_runs(values: np.ndarray, ends: np.ndarray, points: np.ndarray) ->
     return degrees
 
 
-@kernel
+@lean_kernel
 def _fill_strips(
     values: np.ndarray, start: int, columns: np.ndarray, points: np.ndarray, strips: np.ndarray
 ) -> None:
@@ -64,11 +64,16 @@ def _fill_strips(
             strip[row] = 1.0 if always else degree if degree > 0 else 0.0
 
 
-@kernel
+@lean_kernel
 def _fill_rows(
-    values: np.ndarray, start: int, columns: np.ndarray, points: np.ndarray, out: np.ndarray
+    values: np.ndarray,
+    start: int,
+    columns: np.ndarray,
+    points: np.ndarray,
+    tile: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    tile, width = np.empty((SIDE, TILE_ROWS), np.float32), out.shape[1]
+    width = out.shape[1]
     for first in range(0, len(out), TILE_ROWS):
         rows = min(TILE_ROWS, len(out) - first)
         for item in range(0, len(columns), SIDE):
