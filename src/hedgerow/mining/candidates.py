@@ -179,7 +179,7 @@ class Gathering:
         is_hopeful = deviance >= HOPE * deviance_needed(log_sizes, self.test.level)
         if layer:
             found, log_sizes, priorities, is_hopeful = (
-                Found(found.rules[is_hopeful], found.figures[is_hopeful]),
+                found.take(is_hopeful),
                 *(each[is_hopeful] for each in (log_sizes, priorities, is_hopeful)),
             )
         self._layers.append(_Layer(found, log_sizes, priorities, is_hopeful))

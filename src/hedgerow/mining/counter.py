@@ -38,6 +38,8 @@ class Counter:
     items: Items
     rows: int
     encoding: Encoding = field(default_factory=Encoding)
+    in_threads: Callable[..., Iterable[Any]] = map
+    """Like `map`, for work on the counts, which is done on this machine."""
     labels: list[str] = field(default_factory=list)
     """What each pass so far was for."""
 

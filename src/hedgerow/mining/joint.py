@@ -4,7 +4,8 @@ A table is a *stem* of axes and one more. Each cell of a stem is counted with ev
 follow it, which gives all of the stem's tables at once.
 """
 
-from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from hedgerow.vectors import VECTOR
 
 KEPT = 10_000
 """Rules of one length that are kept while the tables are searched: far more than are pooled."""
+PARTS, LEAST_PART = 4, 2000
+"""Threads share a pass's tables in so many parts, of at least so many counts. No number of threads
+changes the cuts, so none changes a list."""
 
 
 class Stems(NamedTuple):
@@ -37,6 +41,22 @@ class Found(NamedTuple):
 
     rules: np.ndarray
     figures: np.ndarray
+
+    @classmethod
+    def room(cls, count: int, length: int) -> "Found":
+        width = 1 + (length - 1) * (1 + boxes.CHOICE_WIDTH)
+        return cls(np.empty((count, width), np.int32), np.empty((count, 5)))
+
+    def take(self, kept: np.ndarray | slice) -> "Found":
+        return Found(self.rules[kept], self.figures[kept])
+
+    def thinned(self, limits: np.ndarray) -> "Found":
+        """Keep the best `KEPT` in their order, and raise the floor in `limits` to the worst."""
+        if len(self.rules) <= KEPT:
+            return self
+        best = np.argsort(-self.figures[:, boxes.NOVELTY], kind="stable")[:KEPT]
+        limits[boxes.FLOOR] = self.figures[best[-1], boxes.NOVELTY]
+        return self.take(np.sort(best))
 
     @property
     def axes(self) -> np.ndarray:
@@ -93,46 +113,57 @@ class JointTables:
         self, counter: Counter, stems: Stems, limits: np.ndarray, *also: Request
     ) -> tuple[Found, list[Any]]:
         """Return the best rules of the stems' tables, and the answers to other requests."""
-        length = stems.axes.shape[1] + 1
-        room = 2 * KEPT + 4 * boxes.STARTS * length * int(self.axes[:, boxes.OUTCOMES].max())
-        rules = np.empty((room, 1 + (length - 1) * (1 + boxes.CHOICE_WIDTH)), np.int32)
-        figures, limits, progress = (
-            np.empty((room, 5)),
-            np.pad(limits, (0, 4)),
-            np.zeros(3, np.int64),
-        )
-        widest = int(self.widths.max())
-        most_cells = int(self.widths[stems.axes].prod(axis=1).max()) * widest
-        scratch = boxes.Scratch.of(length - 1, widest, most_cells)
-        answers: list[np.ndarray] = []
-        for some in self._passes(stems):
-            crossing, stem_rows, first_rows = self._crossing(some)
+        length, answers = stems.axes.shape[1] + 1, []
+        best, limits = Found.room(0, length), np.pad(limits, (0, 4))
+        for own in map(stems.take, self._parts(stems, PASS_ITEMSETS)):
+            crossing, stem_rows, first_rows = self._crossing(own)
             label = f"Counting sets of {length} words"
             counts, *more = counter.run(
                 label, Request(crossing.counts_in), *(() if answers else also)
             )
             answers += more
-            reach = np.column_stack([some.start, some.stop, first_rows])
-            progress[:2] = 0
-            while progress[0] < len(reach):
-                boxes.find_rules(
-                    self.axes, self.cells, self.log_sizes, self.outcomes, self.terms, some.axes,
-                    reach, stem_rows, counts, limits, rules, figures, progress, scratch,
-                )  # fmt: skip
-                if progress[2] > KEPT:
-                    best = np.sort(
-                        np.argsort(-figures[: progress[2], boxes.NOVELTY], kind="stable")[:KEPT]
-                    )
-                    rules[:KEPT], figures[:KEPT], progress[2] = rules[best], figures[best], KEPT
-                    limits[boxes.FLOOR] = figures[:KEPT, boxes.NOVELTY].min()
-        rules, owners = rules[: progress[2]], self.owners[rules[: progress[2], 0]]
-        rules = np.column_stack([owners[:, 0], rules[:, 1:], owners[:, 1]])
-        return Found(rules, figures[: progress[2]]), answers
+            reach = np.column_stack([own.start, own.stop, first_rows])
+            find = partial(self._best_in, counts, stem_rows, limits)
+            parts = self._parts(own, max(self.sizes(own).sum() / PARTS, LEAST_PART))
+            found = counter.in_threads(
+                find, (own.axes[p] for p in parts), (reach[p] for p in parts)
+            )
+            best = Found(*map(np.concatenate, zip(best, *found, strict=True))).thinned(limits)
+        owners = self.owners[best.rules[:, 0]]
+        rules = np.column_stack([owners[:, 0], best.rules[:, 1:], owners[:, 1]])
+        return Found(rules, best.figures), answers
 
-    def _passes(self, stems: Stems) -> Iterator[Stems]:
-        passes = np.cumsum(self.sizes(stems)) // PASS_ITEMSETS
-        for number in np.unique(passes):
-            yield stems.take(passes == number)
+    def _best_in(
+        self,
+        counts: np.ndarray,
+        stem_rows: np.ndarray,
+        limits: np.ndarray,
+        stems: np.ndarray,
+        reach: np.ndarray,
+    ) -> Found:
+        """Search some stems' tables, and thin the rules out whenever their room is full."""
+        length, widest = stems.shape[1] + 1, int(self.widths.max())
+        of_a_table = 4 * boxes.STARTS * length * int(self.axes[:, boxes.OUTCOMES].max())
+        room, progress = Found.room(2 * KEPT + of_a_table, length), np.zeros(3, np.int64)
+        most_cells = int(self.widths[stems].prod(axis=1).max()) * widest
+        scratch, limits = boxes.Scratch.of(length - 1, widest, most_cells), limits.copy()
+        while True:
+            boxes.find_rules(
+                self.axes, self.cells, self.log_sizes, self.outcomes, self.terms, stems, reach,
+                stem_rows, counts, limits, *room, progress, scratch,
+            )  # fmt: skip
+            found = room.take(slice(progress[2]))
+            if progress[0] == len(stems):
+                return found
+            room.rules[:KEPT], room.figures[:KEPT] = found.thinned(limits)
+            progress[2] = KEPT
+
+    def _parts(self, stems: Stems, size: float) -> list[slice]:
+        """Cut stems into runs that need about so many counts."""
+        sizes = self.sizes(stems)
+        numbers = (np.cumsum(sizes) - sizes / 2) // size
+        cuts = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist(), len(sizes)]
+        return [slice(start, stop) for start, stop in pairwise(cuts)]
 
     def _crossing(self, stems: Stems) -> tuple[Crossing, np.ndarray, np.ndarray]:
         """Return what to count, where each stem's cells find their counts, and its first cell."""

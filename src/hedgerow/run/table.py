@@ -93,7 +93,7 @@ class Table:
     @property
     def _each_column(self) -> Callable[..., Any]:
         is_long = self.frame is not None and self.frame.height > THREADED_ROWS
-        return self.workers.executor.map if is_long else map
+        return self.workers.in_threads if is_long else map
 
     def _only(self, columns: list[str]) -> View:
         names = self.view.names | self.ids
@@ -169,7 +169,9 @@ class Table:
             def scan(job: Callable[[Block], Any], label: str) -> Iterator[Any]:
                 return self.each(partial(_on_block, encode_rows, self._offsets, job), label, names)
 
-        return Counter(scan, Items.of(columns, gaps), survey.rows, encoding)
+        return Counter(
+            scan, Items.of(columns, gaps), survey.rows, encoding, self.workers.in_threads
+        )
 
     def passes(self, counter: Counter) -> list[str]:
         """Return a notice of how often the table was read, if it was not held in memory."""

@@ -1,7 +1,7 @@
 """Who does the work: threads here, or the workers of a Dask cluster."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
@@ -39,6 +39,10 @@ class Workers:
     def scan(self, blocks: Sequence[Any]) -> Callable[[Callable[[Any], Any], str], Iterator[Any]]:
         """Return `map` over fixed parts."""
         return lambda task, label: self.map(task, blocks, label)
+
+    def in_threads(self, task: Callable[..., Any], *arguments: Iterable[Any]) -> Iterator[Any]:
+        """Like `map`, for tasks on what this process holds."""
+        return map(task, *arguments) if self.remote else self.executor.map(task, *arguments)
 
     def at_most(self, count: int) -> "Workers":
         """Return the same workers, with no more than so many at work at once."""

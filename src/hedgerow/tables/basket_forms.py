@@ -141,13 +141,13 @@ def _may_be_baskets(source: Source) -> bool:
         return False
     before, last = (cells.alias("") for cells in _sample(source, source.columns[-2:]))
     # Of two columns, one may be a key.
-    return _holds_ticks(last, False) or _holds_ticks(before, False) or _may_be_last_place(last)
+    return _holds_ticks(last, False) or _holds_ticks(before, False) or _may_be_places([last])
 
 
-def _may_be_last_place(last: pl.Series) -> bool:
+def _may_be_places(columns: list[pl.Series]) -> bool:
     """Baskets differ in size, so most leave their last place empty. An item has no fraction."""
-    has_fractions = last.dtype.is_float() and (last != last.round()).any()
-    return last.has_nulls() and not has_fractions
+    floats = (cells for cells in columns if cells.dtype.is_float())
+    return columns[-1].has_nulls() and not any((cells != cells.round()).any() for cells in floats)
 
 
 def _sample(source: Source, columns: list[str]) -> pl.DataFrame:
@@ -180,8 +180,8 @@ def _by_its_cells(
     if keys != (source.columns[0],) or number_places(["", *source.columns]):
         keys = ()
     places = source.columns[len(keys) :]
-    last = _cells(sample, source.columns[-1])
-    if stated or (_may_be_last_place(last) and hold_baskets(_as_rows(sample, places))):
+    columns = [_cells(sample, name) for name in places]
+    if stated or (places and _may_be_places(columns) and hold_baskets(_as_rows(columns))):
         return Form(Layout.PLACES, places, keys)
     return None
 
@@ -192,8 +192,8 @@ def _are_items(sample: pl.DataFrame, ticks: list[str]) -> bool:
     return bool(np.mean([_amounts(_cells(sample, name)) > 0 for name in ticks]) <= MOST_DENSITY)
 
 
-def _as_rows(sample: pl.DataFrame, names: list[str]) -> list[tuple[str, ...]]:
-    texts = [as_text(_cells(sample, name)).fill_null("").to_list() for name in names]
+def _as_rows(columns: list[pl.Series]) -> list[tuple[str, ...]]:
+    texts = [as_text(cells).fill_null("").to_list() for cells in columns]
     return list(zip(*texts, strict=True))
 
 
