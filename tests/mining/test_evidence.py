@@ -110,6 +110,16 @@ def test_a_sorted_table_loses_nothing(census, key, target):
     same_rules(again, rules)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_classes_stacked_in_slightly_different_batches_keep_their_rule(seed):
+    rng = np.random.default_rng(seed)
+    batches = rng.normal(0, 0.05, (32, 60)).repeat(128, axis=0)
+    table = pl.DataFrame(batches + rng.normal(size=batches.shape))
+    is_spam = np.arange(len(table)) < 1600
+    table = table.with_columns(column_0=table["column_0"] + 2 * is_spam, spam=is_spam)
+    assert len(hedgerow.mine(table, target="spam").filter(mentions="column_0"))
+
+
 def tied_series(seed, rows=2000):
     return series(seed, rows).with_columns(n0=pl.col("n0") + 0.7 * pl.col("n1"))
 

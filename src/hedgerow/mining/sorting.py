@@ -19,6 +19,9 @@ WANDERING_Z, NOISE_OF_WANDERING = 3.5, 0.35
 standard errors. For noise, the log of that ratio has about this standard deviation."""
 TRIMMED, KEPT_OF_NOISE = 0.2, 0.44
 """Steps bend a few runs sharply, so the largest bends are trimmed, which leaves this of noise."""
+CLASS_STEPS, CLASS_WITNESSES = 9, 6
+"""A key with so few steps, fewer than the months have, may be a class. A class's rows often come
+in slightly different batches, which many columns together would take for time. So many may tell."""
 MEASURED_STEPS, UNEVEN = 50, 0.25
 """A key with so many steps is a measurement, and no clock or counter, if its mean or its variance
 is off that of evenly spread values by this share."""
@@ -69,7 +72,9 @@ def settled(
     wandering = ratio(kept.mean(axis=0) / KEPT_OF_NOISE, squares[0], 0.0)[signals]
     noise = NOISE_OF_WANDERING * np.sqrt(RUNS / len(bends))
     others = wandering[~is_key]
-    if np.median(others) > np.exp(3 * noise / np.sqrt(len(others))):
+    is_stacked = more[keys].max() <= CLASS_STEPS
+    witnesses = min(len(others), CLASS_WITNESSES) if is_stacked else len(others)
+    if np.median(others) > np.exp(3 * noise / np.sqrt(witnesses)):
         return is_key
     return is_key | (wandering < np.exp(WANDERING_Z * noise))
 
