@@ -1,6 +1,7 @@
 """Updates: how good the words stay, and what a batch costs."""
 
 import copy
+from functools import partial
 from pathlib import Path
 
 import hedgerow
@@ -58,7 +59,8 @@ def against_learning_again(bench: Bench) -> None:
             tracker.save(folder / "new.state", force=True)
 
         learn(old, state="old.state")
-        again, adding = seconds(lambda o=old, n=new: learn(o, n, state="all.state"), update)
+        learn_again = partial(learn, old, new, state="all.state")
+        again, adding = seconds(learn_again, update, repeats=bench.size(15, 1))
         print(
             f"Adding 1% to {rows:,} rows ({suffix}): {adding:.3f} s, {again / adding:.1f} times "
             f"as fast as learning again"

@@ -213,4 +213,4 @@ def _add_by_cell(
         for at in range(len(vectors)):
             own, place = degrees[row, vectors[at] * VECTOR :], at * VECTOR
             add_scaled(own, weights[row], VECTOR, sums[0, cell, place:])  # type: ignore[call-arg]
-            add_scaled(own, weights[row] * shortfall, VECTOR, sums[1, cell, place:])  # type: ignore[call-arg]
+            add_scaled(own, weights[row] * shortfall, VECTOR, sums[1, cell, place:])

@@ -61,5 +61,7 @@ def _bits(cells: pl.Series) -> np.ndarray:
         return cells.replace_strict(texts, hashes, default=0, return_dtype=pl.UInt64).to_numpy()
     if cells.dtype.is_numeric() or cells.dtype.is_temporal():
         numbers = cells.to_physical().cast(pl.Float64).to_numpy()
-        return np.where(np.isnan(numbers), np.uint64(0), ~numbers.view(np.uint64))
+        bits = ~numbers.view(np.uint64)
+        bits[np.isnan(numbers)] = 0
+        return bits
     return np.zeros(len(cells), np.uint64)

@@ -90,9 +90,12 @@ def _dkw(distance: float, rows: float) -> float:
 def _in_values(old: Summary, new: Summary, rows: float, is_serial: bool) -> Difference:
     """Kolmogorov and Smirnov's test. Rows that are worth very few can still show a large step."""
     limits = np.concatenate([old.values, new.values])
-    before, after = old.up_to(limits), new.up_to(limits)
+    before = np.concatenate([old.cumulative[1:], old.up_to(new.values)])
+    after = np.concatenate([new.up_to(old.values), new.cumulative[1:]])
     at = int(np.argmax(np.abs(after - before)))
     distance = float(abs(after[at] - before[at]))
+    if distance < LEAST_DISTANCE:
+        return Difference(1, distance, "")
     above = (
         f"rows above {number(limits[at])}: {percent(1 - before[at])} -> {percent(1 - after[at])}"
     )

@@ -246,7 +246,7 @@ def _boxes(
                 promise[cell] = -1.0
                 break
 
-    written = np.int64(0)  # or Numba would compile `_write` again, for the literal 0
+    written = len(rules[:0])  # not a literal 0, for which Numba would compile `_write` once more
     for attempt in range(STARTS):
         start = 0
         for cell in range(len(covered)):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, filterfalse, islice
 from math import comb, log
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -82,6 +83,8 @@ class Gathering:
         self._layers: list[_Layer] = []
         self._is_beam = False
         self._mix = cache(self.language.mix)
+        words = self.language.encoding.words
+        self._calendar = {name for name, own in words.items() if is_calendar(name, own)}
         axes, shortest = self.language.axes, max(self.language.required + 1, 2)
         subjects: dict[tuple[str, bool], int] = {}
         self._subjects = np.array([subjects.setdefault(a.subject, len(subjects)) for a in axes])
@@ -127,26 +130,25 @@ class Gathering:
         return list(islice(filterfalse(self._restates_calendar, candidates), count))
 
     def _restates_calendar(self, candidate: Candidate) -> bool:
-        def tells_when(mix: Mix) -> bool:
-            name = mix.condition.column
-            return is_calendar(name, self.language.encoding.words[name])
-
-        return tells_when(candidate.conclusion.mix) and any(map(tells_when, candidate.conditions))
+        parts = candidate.conclusion.mix, *candidate.conditions
+        concludes, *conditions = (mix.condition.column in self._calendar for mix in parts)
+        return concludes and any(conditions)
 
     def _candidate(self, layer: _Layer, at: int) -> Candidate:
-        axes, figures = self.language.axes, layer.found.figures[at]
         concluding, *slots, conclusion = layer.found.rules[at].tolist()
         width = 1 + boxes.CHOICE_WIDTH
         conditions = [
             self._mix(*slots[start : start + width]) for start in range(0, len(slots), width)
         ]
+        conditions.sort(key=attrgetter("condition.column"))
+        figures = layer.found.figures[at].tolist()
         return Candidate(
-            tuple(sorted(conditions, key=lambda mix: mix.condition.column)),
-            axes[concluding].conclusions[conclusion],
-            layer.log_sizes[at],
+            tuple(conditions),
+            self.language.axes[concluding].conclusions[conclusion],
+            layer.log_sizes.item(at),
             figures[boxes.COVERAGE],
             figures[boxes.BASE_RATE],
-            bool(layer.is_hopeful[at]),
+            layer.is_hopeful.item(at),
         )
 
     def _search(self, tables: JointTables, stems: Stems, length: int) -> None:

@@ -108,7 +108,6 @@ def changed_rules(
     kinds[has_collapsed] = "broken"
     found = np.flatnonzero((real & ((change > 0) | was_watched)) | has_collapsed)
     labels = old.items.labels
-    ids = RuleSet(labels, rules[:, :-1], rules[:, -1], before, old.rows).ids
     figures = np.column_stack(
         [*map(confidence, (before, after)), *map(base_rate, (before, after)), np.exp(log_p)]
     )
@@ -116,14 +115,16 @@ def changed_rules(
     held = np.fmax(gain_before, gain_after).clip(0)
     sizes = np.round(abs(change) * held * np.sqrt(before.conditions / before.known.clip(1e-9)), 6)
     changed = []
-    for at in found[np.lexsort((-rules[found, -1], -sizes[found], has_collapsed[found]))]:
+    found = found[np.lexsort((-rules[found, -1], -sizes[found], has_collapsed[found]))]
+    ids = RuleSet(labels, rules[found, :-1], rules[found, -1], before.take(found), old.rows).ids
+    for at, name in zip(found, ids, strict=True):
         *conditions, conclusion = parts = [labels[item] for item in rules[at] if item != ALWAYS]
         shifted = tuple(part.column for part in parts if part.column in sides.shifted)
         cause = "shift" if has_collapsed[at] and shifted else "tie"
         kind, (a, b, c, d, p_value) = str(kinds[at]), figures[at].tolist()
         changed.append(
             ChangedRule(
-                ids[at], tuple(conditions), conclusion, kind, a, b, c, d, p_value, cause, shifted, 0
+                name, tuple(conditions), conclusion, kind, a, b, c, d, p_value, cause, shifted, 0
             )
         )
     return _one_each(changed)

@@ -87,12 +87,13 @@ class Encoding:
             low, high = summary.low, summary.high
         return Lane(self.place[column], (low, high, inf, inf))
 
-    def mean(self, lane: Lane, power: int = 1) -> float:
-        """Return the mean of a numeric column's lane, or of its square, over the known rows."""
+    def moments(self, lane: Lane) -> tuple[float, float]:
+        """Return the mean of a numeric column's lane, and of its square, over the known rows."""
         summary = self.summaries[self._names[lane.column]]
         assert isinstance(summary, Summary)
-        degrees = degrees_of(summary.values, np.array([lane.points]), np.float64).ravel()
-        return float(summary.shares @ degrees**power)
+        degrees = degrees_of(summary.values, np.array([lane.points])).ravel().astype(float)
+        weighted = summary.shares * degrees
+        return float(weighted.sum()), float(weighted @ degrees)
 
     @cached_property
     def _names(self) -> list[str]:

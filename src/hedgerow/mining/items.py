@@ -77,8 +77,7 @@ class Items:
 
     def rules_of(self, rules: list[list[WordName]], width: int) -> np.ndarray:
         """Return those rules whose words are all here as rows of items, the conclusion last."""
-        found = [
-            [self.number[w] for w in rule] for rule in rules if set(rule) <= self.number.keys()
-        ]
+        numbered = (list(map(self.number.get, rule)) for rule in rules)
+        found = [rule for rule in numbered if None not in rule]
         padded = [[*rule[:-1], *[ALWAYS] * (width - len(rule)), rule[-1]] for rule in found]
         return np.array(padded, np.int32).reshape(-1, width)

@@ -113,7 +113,8 @@ class JointTables:
         self, counter: Counter, stems: Stems, limits: np.ndarray, *also: Request
     ) -> tuple[Found, list[Any]]:
         """Return the best rules of the stems' tables, and the answers to other requests."""
-        length, answers = stems.axes.shape[1] + 1, []
+        length = stems.axes.shape[1] + 1
+        answers: list[Any] = []
         best, limits = Found.room(0, length), np.pad(limits, (0, 4))
         for own in map(stems.take, self._parts(stems, PASS_ITEMSETS)):
             crossing, stem_rows, first_rows = self._crossing(own)

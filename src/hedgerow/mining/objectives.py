@@ -109,5 +109,5 @@ def objective_for(encoding: Encoding, targets: tuple[Wanted, ...]) -> Objective:
 def _spread(encoding: Encoding, mix: Mix) -> float:
     if encoding.numbers(mix.condition.column) is None or len(mix.lanes) > 1:
         return 1.0
-    mean, square = (encoding.mean(mix.lanes[0][0], power) for power in (1, 2))
+    mean, square = encoding.moments(mix.lanes[0][0])
     return max((square - mean**2) / (mean * (1 - mean)), 1e-6) if 0 < mean < 1 else 1.0

@@ -139,7 +139,7 @@ def _trends(encoding: Encoding, name: str, with_values: bool) -> dict[Mix, float
     rank = Mix(nameless, tuple((lanes[at], step) for at, step in steps.items()), known)
     trends = {rank: sum(step * (words.terms[at].share or 0) for at, step in steps.items())}
     if with_values and ramp:
-        trends[Mix(nameless, ((ramp, 1.0),), known)] = encoding.mean(ramp)
+        trends[Mix(nameless, ((ramp, 1.0),), known)] = encoding.moments(ramp)[0]
     return trends
 
 

@@ -126,7 +126,7 @@ def _signals(encoding: Encoding, name: str) -> list[Signal]:
     common = [lanes[0], *(each for each in lanes[1:FOLLOWED_WORDS] if each[1] >= RARE_WORD)]
     signals = [Signal((name, False), lane, known, share, False) for lane, share in common]
     if ramp := encoding.ramp(name):
-        signals.append(Signal((name, False), ramp, known, encoding.mean(ramp), True))
+        signals.append(Signal((name, False), ramp, known, encoding.moments(ramp)[0], True))
     if summary is not None and known != EVERY_ROW:
         share = summary.known / (summary.known + summary.missing)
         signals.append(Signal((name, True), known, EVERY_ROW, share, False))

@@ -109,7 +109,9 @@ def differences(old: Knowledge, batch: Survey, resources: Resources) -> tuple[Ch
     shared = [name for name in tracked if name in batch.columns]
     shifted = shifts(history, batch, shared)
     moved = [shift.column for shift in shifted]
-    at_face_value = shifts(replace(history, inflation={}), replace(batch, inflation={}), shared)
+    at_face_value = shifted
+    if history.inflation or batch.inflation:
+        at_face_value = shifts(replace(history, inflation={}), replace(batch, inflation={}), shared)
     drifting = [shift for shift in at_face_value if shift.column not in {*moved, *clocks}]
     news = [shift for shift in shifted if shift.column not in clocks] + _come_or_gone(
         history, batch, tracked
