@@ -17,6 +17,8 @@ from hedgerow import sklearn
 from hedgerow.learning.methods import METHODS
 
 WORST = 5
+STEEP = 10
+"""Such growth is timed twice more, since one slow moment can double a single timing."""
 LEAST_MEGABYTES = 1
 """Growth is measured from no less, since smaller peaks are chance."""
 READ = ["csv", "csv.gz", "parquet", "arrow", "jsonl", "json", "arff", "xlsx", "parts"]
@@ -147,6 +149,10 @@ def main(bench: Bench) -> None:
     for name, cost in wanted.items():
         skipped = ("wide", "kinds") if name.startswith("command") else ()
         costs = {shape: cost(forms) for shape, forms in tables.items() if shape not in skipped}
+        short, long = list(tables)[-2:]
+        if growth(list(costs.values())).seconds > STEEP:
+            for shape in (short, long) * 2:
+                costs[shape] = min(costs[shape], cost(tables[shape]))
         cells = (
             f"{costs[shape].seconds:10.3f}" if shape in costs else " " * 10 for shape in tables
         )

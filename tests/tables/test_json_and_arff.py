@@ -50,6 +50,12 @@ def test_json_keys_that_come_and_go(form, save, read):
     }
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_a_dotted_key_does_not_hide_a_nested_one(form, save, read):
+    with pytest.raises(HedgerowError, match=r"'a\.b' both as a key and inside an object"):
+        read(save(FORMS[form]([{"a.b": 1, "a": {"b": 2}}])))
+
+
 def test_json_mistakes_name_their_line(save, read):
     good = '{"a": 1}\n' * 10_000
     with pytest.raises(HedgerowError, match=r"Line 10001 .* not valid JSON"):

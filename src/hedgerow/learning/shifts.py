@@ -140,6 +140,8 @@ def _in_categories(old: Tally, new: Tally, rows: float) -> Difference:
     excess = max(rows * (change**2 / spread).sum() / freedom, 1)
     p_value = exp(freedom / 2 * (log(excess) + 1 - excess))
     moved_most = keys[int(np.abs(shares[1] - shares[0]).argmax())]
+    if keys == ["false", "true"]:  # both move as far
+        moved_most = "true"
     return Difference(p_value, float(np.abs(change).sum() / 2), _in_shares(old, new, moved_most))
 
 

@@ -9,7 +9,6 @@ stands out most, the axes take turns to choose the words that add most, given th
 """
 
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
@@ -51,32 +50,17 @@ LEAST_ODDS = 1.25
 alone would pass differences that no one cares about."""
 
 
-class Scratch(NamedTuple):
-    """Room for the table in hand, and for the box that grows in it."""
-
-    table_axes: np.ndarray
-    slots: np.ndarray
-    """The axes of the conditions."""
-    factors: np.ndarray
-    """By slot, what each cell of its axis counts for in its choice."""
-    margins: np.ndarray
-    choices: np.ndarray
-    rows: np.ndarray
-    """The table, and then by cell of the slots: the rows, the hits and the promise."""
-    digits: np.ndarray
-    """Each such cell's word in each slot."""
-
-    @classmethod
-    def of(cls, slots: int, widest: int, cells: int) -> "Scratch":
-        return cls(
-            np.empty(slots + 1, np.int64),
-            np.empty(slots, np.int64),
-            np.empty((slots, widest)),
-            np.empty((4, widest + 1)),
-            np.empty((slots, CHOICE_WIDTH), np.int32),
-            np.empty((4, cells)),
-            np.empty((cells, slots), np.int32),
-        )
+def room_for(slots: int, widest: int, cells: int) -> tuple[np.ndarray, ...]:
+    """Return arrays for the table in hand, and for the box that grows in it."""
+    return (
+        np.empty(slots + 1, np.int64),  # the table's axes
+        np.empty(slots, np.int64),  # those of the conditions
+        np.empty((slots, widest)),  # what each cell of a slot's axis counts for in its choice
+        np.empty((4, widest + 1)),  # one axis's margins
+        np.empty((slots, CHOICE_WIDTH), np.int32),  # each slot's choice
+        np.empty((4, cells)),  # the table, and by cell of the slots its rows, hits and promise
+        np.empty((cells, slots), np.int32),  # each such cell's word in each slot
+    )
 
 
 @lean_kernel
@@ -94,7 +78,7 @@ def find_rules(
     rules: np.ndarray,
     figures: np.ndarray,
     progress: np.ndarray,
-    scratch: Scratch,
+    room: tuple[np.ndarray, ...],
 ) -> None:
     """Search the table of each stem's axes with each further axis in its `reach`.
 
@@ -104,7 +88,7 @@ def find_rules(
     many rules are written: the search stops when `rules` may overflow.
     """
     length = stems.shape[1] + 1
-    table_axes, slots, factors, margins, choices, rows, digits = scratch
+    table_axes, slots, factors, margins, choices, rows, digits = room
     for stem in range(progress[0], len(stems)):
         stem_cells = 1
         for at in range(length - 1):
@@ -112,10 +96,10 @@ def find_rules(
             stem_cells *= axes[stems[stem, at], CELLS]
         for last in range(max(reach[stem, 0], progress[1]), reach[stem, 1]):
             table_axes[-1] = last
-            size, room = stem_cells * axes[last, CELLS], 0
+            size, most_rules = stem_cells * axes[last, CELLS], 0
             for axis in table_axes:
-                room += 4 * STARTS * axes[axis, OUTCOMES]
-            if progress[2] + room > len(rules):
+                most_rules += 4 * STARTS * axes[axis, OUTCOMES]
+            if progress[2] + most_rules > len(rules):
                 progress[0], progress[1] = stem, last
                 return
             if _repeats_a_column(axes, table_axes):

@@ -43,7 +43,7 @@ class Found(NamedTuple):
     figures: np.ndarray
 
     @classmethod
-    def room(cls, count: int, length: int) -> "Found":
+    def blank(cls, count: int, length: int) -> "Found":
         width = 1 + (length - 1) * (1 + boxes.CHOICE_WIDTH)
         return cls(np.empty((count, width), np.int32), np.empty((count, 5)))
 
@@ -115,7 +115,7 @@ class JointTables:
         """Return the best rules of the stems' tables, and the answers to other requests."""
         length = stems.axes.shape[1] + 1
         answers: list[Any] = []
-        best, limits = Found.room(0, length), np.pad(limits, (0, 4))
+        best, limits = Found.blank(0, length), np.pad(limits, (0, 4))
         for own in map(stems.take, self._parts(stems, PASS_ITEMSETS)):
             crossing, stem_rows, first_rows = self._crossing(own)
             label = f"Counting sets of {length} words"
@@ -145,18 +145,18 @@ class JointTables:
         """Search some stems' tables, and thin the rules out whenever their room is full."""
         length, widest = stems.shape[1] + 1, int(self.widths.max())
         of_a_table = 4 * boxes.STARTS * length * int(self.axes[:, boxes.OUTCOMES].max())
-        room, progress = Found.room(2 * KEPT + of_a_table, length), np.zeros(3, np.int64)
+        written, progress = Found.blank(2 * KEPT + of_a_table, length), np.zeros(3, np.int64)
         most_cells = int(self.widths[stems].prod(axis=1).max()) * widest
-        scratch, limits = boxes.Scratch.of(length - 1, widest, most_cells), limits.copy()
+        room, limits = boxes.room_for(length - 1, widest, most_cells), limits.copy()
         while True:
             boxes.find_rules(
                 self.axes, self.cells, self.log_sizes, self.outcomes, self.terms, stems, reach,
-                stem_rows, counts, limits, *room, progress, scratch,
+                stem_rows, counts, limits, *written, progress, room,
             )  # fmt: skip
-            found = room.take(slice(progress[2]))
+            found = written.take(slice(progress[2]))
             if progress[0] == len(stems):
                 return found
-            room.rules[:KEPT], room.figures[:KEPT] = found.thinned(limits)
+            written.rules[:KEPT], written.figures[:KEPT] = found.thinned(limits)
             progress[2] = KEPT
 
     def _parts(self, stems: Stems, size: float) -> list[slice]:

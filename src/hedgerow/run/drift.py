@@ -175,6 +175,9 @@ def _come_or_gone(history: Survey, batch: Survey, tracked: list[str]) -> list[Sh
         n for n, own in batch.columns.items() if own.known and n not in {*rows, *history.unusable}
     ]
     phrases = dict.fromkeys(gone, "the column is gone") | dict.fromkeys(come, "the column is new")
+    for name in come:  # such as an item of baskets
+        if isinstance(own := batch.columns[name], Tally) and own.shares.keys() == {"false", "true"}:
+            phrases[name] = f"new, and true in {percent(own.shares['true'])} of the rows"
     return [Shift(name, 1.0, 0.0, phrase) for name, phrase in phrases.items()]
 
 

@@ -20,6 +20,9 @@ from hedgerow.tables.spelling import MISSING, MISSING_NUMBER
 
 MOST_COLUMNS = 1600
 """PostgreSQL's limit for a table."""
+_FENCE = f"LIMIT {2**63 - 1} OFFSET 0"
+"""No limit, but SQLite and PostgreSQL then work a layer out once. Otherwise they paste its
+expressions into every later use, and a classifier takes eighty times as long."""
 _NO_AMOUNTS = frozenset(["nan", "inf", "-inf", "infinity", "-infinity"])
 
 TableName = str | Sequence[str]
@@ -160,7 +163,7 @@ class _Layers:
         columns = {alias: alias for alias in self._kept} | columns
         if not columns:  # a model of no rules, yet a SELECT needs a column
             columns = {"nothing": "0"}
-        self._layers.append(f"hedgerow_{name} AS (\n{self._select(columns)}\n)")
+        self._layers.append(f"hedgerow_{name} AS (\n{self._select(columns)}\n{_FENCE}\n)")
         self._source = f"hedgerow_{name}"
 
     def selecting(self, results: dict[str, str]) -> str:

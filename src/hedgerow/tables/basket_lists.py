@@ -46,21 +46,22 @@ _FRACTION = re.compile(r"-?\d*\.\d*[1-9]\d*")
 def hold_baskets(rows: Sequence[Sequence[str]]) -> bool:
     """Say whether rows of cells, of which blank ones are empty, are lists of items."""
     filled = [[cell for cell in row if cell] for row in rows]
-    if len({len(row) for row in filled if row}) < 2:
+    lengths = Counter(map(len, filled))
+    if len(lengths.keys() - {0}) < 2 or lengths[max(lengths)] >= (1 - ODD_ROWS) * len(filled):
+        return False
+    uses = Counter(chain.from_iterable(filled))
+    if any(map(_FRACTION.fullmatch, islice(uses, _JUDGED_ITEMS))):
         return False
     odd = sum(
         len(set(own)) < len(own) or not all(row[: len(own)])
         for own, row in zip(filled, rows, strict=True)
     )
-    uses, places = Counter(chain.from_iterable(filled)), defaultdict(set)
+    places = defaultdict(set)
     for row in filled:
         for place, cell in enumerate(row):
             places[cell].add(place)
     moving = sum(count for cell, count in uses.items() if len(places[cell]) > 1)
-    widest = Counter(map(len, filled))[max(map(len, filled))]
-    is_ragged = widest < (1 - ODD_ROWS) * len(filled) and odd <= ODD_ROWS * len(filled)
-    has_fractions = any(map(_FRACTION.fullmatch, islice(uses, _JUDGED_ITEMS)))
-    return is_ragged and moving > MOVING * uses.total() and not has_fractions
+    return odd <= ODD_ROWS * len(filled) and moving > MOVING * uses.total()
 
 
 def number_places(names: Sequence[str]) -> bool:

@@ -151,7 +151,7 @@ def _row(line: str, zeros: list[str | None], number: int, table: str) -> list[st
         written = _split(line.rstrip(",") if line.count(",") >= len(zeros) else line)
         if len(written) == 1 and len(zeros) > 1:
             written = _split_at_blanks(line)
-        cells = list(map(_value, written))
+        cells = _values(written)
     if len(cells) != len(zeros):
         raise HedgerowError(
             f"Line {number} of {table} does not fit the {len(zeros)} attributes that the "
@@ -167,21 +167,21 @@ def _sparse_row(line: str, zeros: list[str | None]) -> list[str | None]:
         match = re.fullmatch(r"([0-9]{1,9})\s+(.+)", entry)
         if match is None or int(match[1]) >= len(cells):
             return []
-        cells[int(match[1])] = _value(match[2])
+        (cells[int(match[1])],) = _values([match[2]])
     return cells
 
 
 def _split(line: str) -> list[str]:
     cells = _CELL.findall(line) if "'" in line or '"' in line else line.split(",")
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
 def _split_at_blanks(line: str) -> list[str]:
     return re.findall(rf"{_QUOTED}|\S+", line)
 
 
-def _value(cell: str) -> str | None:
-    return None if cell in _MISSING else _unquote(cell)
+def _values(cells: list[str]) -> list[str | None]:
+    return [None if c in _MISSING else _unquote(c) if c[0] in "'\"" else c for c in cells]
 
 
 def _unquote(cell: str) -> str:

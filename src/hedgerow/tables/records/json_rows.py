@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -12,7 +13,7 @@ import polars as pl
 from hedgerow.errors import HedgerowError
 from hedgerow.tables import limits
 from hedgerow.tables.files import File, Scratch
-from hedgerow.tables.parts import BATCH_CELLS, Part, check_width, encodable
+from hedgerow.tables.parts import BATCH_CELLS, Part, check_width, encodable, quoted
 from hedgerow.tables.records.json_runs import Columns, RunParser
 from hedgerow.tables.spelling import REMARKS
 from hedgerow.tables.spool import spool
@@ -86,10 +87,10 @@ def _parse(text: str, name: str, first_line: int) -> Any:
         raise HedgerowError(f"{name} holds a number of thousands of digits. Quote it.") from None
     except RecursionError:
         raise _too_deep(name) from None
-    if (
-        text.count("{") + text.count("[") > limits.MAX_NESTING
-        and _depth(value) > limits.MAX_NESTING
-    ):
+    # Each level has a bracket. Those of an array's objects are all on one level.
+    side_by_side = sum(isinstance(own, dict) for own in value) if isinstance(value, list) else 0
+    most_levels = text.count("{") + text.count("[") - max(side_by_side - 1, 0)
+    if most_levels > limits.MAX_NESTING and _depth(value) > limits.MAX_NESTING:
         raise _too_deep(name)
     return value
 
@@ -115,7 +116,15 @@ def _from_records(records: Iterable[tuple[int, Any]], name: str, unit: str) -> B
                 f"{unit} {number} of {name} is not a JSON object. "
                 'Write each row as {"column": value, ...}.'
             )
-        rows.append(dict(_flatten(record)) if dict in map(type, record.values()) else record)
+        if dict in map(type, record.values()):
+            record = dict(cells := list(_flatten(record)))
+            if len(record) < len(cells):
+                ((twice, _),) = Counter(key for key, _ in cells).most_common(1)
+                raise HedgerowError(
+                    f"{unit} {number} of {name} has {quoted(twice)} both as a key and inside an "
+                    "object. Rename one of them."
+                )
+        rows.append(record)
         keys.update(rows[-1])
         check_width(len(keys), name)
         if len(rows) * len(keys) >= BATCH_CELLS:
