@@ -22,7 +22,8 @@ from hedgerow.model.words import Partition, between
 from hedgerow.progress import track
 
 ROUNDS = 2
-"""The first round searches against even words, and the second polishes against tuned ones."""
+"""The first round tunes against even words, and the second against tuned ones. Many partners move
+the best ramps little, so a polish then does. A lone target can move them far."""
 TURNS = 3
 """A round tunes the columns in this many groups, so that near-duplicates follow each other."""
 GROUP_LIMIT = 256
@@ -171,7 +172,7 @@ def _search(group: list[TunedColumn], profiles: list[Profile | None], task: Task
         return total + worth[owners, last, ends[owners]]
 
     problem = Problem(fitness, lower, upper, bits=6)
-    if group[0].convergence is None:
+    if group[0].convergence is None or task.settings.target:
         best = _evolved(group, problem, task)
     else:
         best = np.array([[*own.genes(own.chosen), *own.ramps.forced] for own in group], float)
@@ -186,7 +187,7 @@ def _evolved(group: list[TunedColumn], problem: Problem, task: Task) -> np.ndarr
         members[:, : column.free].sort(axis=1)
     evolution = evolve(problem, population, task.generations(GENERATIONS), task.rng)
     for column, trace in zip(group, evolution.fitness, strict=True):
-        column.convergence = trace
+        column.convergence = trace if column.convergence is None else column.convergence
     return evolution.best
 
 
