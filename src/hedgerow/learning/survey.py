@@ -90,12 +90,12 @@ class Survey:
             else:
                 unusable[cells.name] = "neither numbers nor categories"
         summaries = each_column(partial(_summarise, weights, cased), usable.values())
-        columns = dict(zip(usable, summaries, strict=True))
-        kept = [name for name in frame.columns if name in columns or name == weight]
+        kept = [name for name in frame.columns if name in usable or name == weight]
         keys = np.log(np.random.default_rng(seed).standard_exponential(frame.height))
         each = np.ones(frame.height) if weights is None else weights
         totals = float(each.sum()), float((each * each).sum()), float(each.max(initial=0))
         sample = Sample.lowest(only_columns(frame, kept), keys)
+        columns = dict(zip(usable, summaries, strict=True))  # last, since threads may be at them
         return cls(frame.height, columns, unusable, sample, *totals)
 
     def merge(self, other: "Survey") -> "Survey":
@@ -164,6 +164,8 @@ class Survey:
 
     def faded(self, factor: float) -> "Survey":
         """Let every row count `factor` times as much, and so be likelier to leave the sample."""
+        if factor == 1:
+            return self
         return replace(
             self,
             columns={name: column.faded(factor) for name, column in self.columns.items()},

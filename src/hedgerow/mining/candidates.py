@@ -100,18 +100,23 @@ class Gathering:
                 break
             self._search(tables, stems, length)
 
-    def best(self, count: int) -> list[Candidate]:
+    def best(self, count: int, length: int | None = None) -> list[Candidate]:
         """Return the most promising candidates. One whose columns are in many counts less."""
+        wanted = [
+            (number, layer)
+            for number, layer in enumerate(self._layers)
+            if length in (None, self._lengths[number])
+        ]
+        if not wanted:
+            return []
         layers, places, uses = [], [], []
-        for number, layer in enumerate(self._layers):
+        for number, layer in wanted:
             best = np.argsort(-layer.priorities, kind="stable")[: SIFTED * count]
             layers.append(np.full(len(best), number))
             places.append(best)
             subjects = self._subjects[layer.found.axes[best]]
             uses.append(np.pad(subjects, ((0, 0), (0, len(self._layers) - number - 1)), "edge"))
-        if not layers:
-            return []
-        each = list(zip(self._layers, places, strict=True))
+        each = [(layer, at) for (_, layer), at in zip(wanted, places, strict=True)]
         is_lead = np.concatenate([~layer.is_hopeful[at] for layer, at in each])
         priorities = np.concatenate([layer.priorities[at] for layer, at in each]).astype(float)
         numbers, place = np.concatenate(layers), np.concatenate(places)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hedgerow.mining.candidates import Gathering
-from hedgerow.mining.counter import Counter
+from hedgerow.mining.counter import Counter, distinct_rows
 from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.items import ALWAYS
 from hedgerow.mining.language import Language
@@ -69,10 +69,10 @@ def changed_rules(
     """Compare the notable rules of the old rows and of the new."""
     old = sides.old.counter
     numbered = [old.items.rules_of(some, query.max_length) for some in (watched, arrivals)]
-    rules, place = np.unique(np.vstack(numbered), axis=0, return_inverse=True)
+    rules, place = distinct_rows(np.vstack(numbered))
     if not len(rules):
         return []
-    was_watched = np.isin(np.arange(len(rules)), place.ravel()[: len(numbered[0])])
+    was_watched = np.isin(np.arange(len(rules)), place[: len(numbered[0])])
     before, after = sides.old.counts(rules), sides.new.counts(rules)
     moved = np.isin(
         rules, [n for (column, _), n in old.items.number.items() if column in sides.shifted]
@@ -167,15 +167,11 @@ def notable_rules(counter: Counter, query: Query) -> list[list[WordName]]:
     """Return the best rules in single words that may well be true, the conclusion last."""
     language = Language.of(counter.encoding, query, Ties(), single_words=True)
     gathering = Gathering(counter, query, language, Ties(), Bonferroni(), independent=True)
-    rules = [
-        [(mix.condition.column, mix.condition.term) for mix in (*c.conditions, c.conclusion.mix)]
-        for c in gathering.best(2 * sum(WATCHED.values()))
-        if c.is_hopeful
-    ]
     return [
-        rule
+        [(mix.condition.column, mix.condition.term) for mix in (*c.conditions, c.conclusion.mix)]
         for length, most in WATCHED.items()
-        for rule in [r for r in rules if len(r) == length][:most]
+        for c in gathering.best(most, length)
+        if c.is_hopeful
     ]
 
 
