@@ -245,13 +245,22 @@ def _boxes(
 
         for aim in range(CELL, BROADEST + 1, 1 if limits[ALL_AIMS] else STRONGEST):
             limits[AIM] = aim
-            for step in range(0 if aim == CELL else min(TURNS, len(slots)) * len(slots)):
+            steps = 0 if aim == CELL else TURNS * len(slots)
+            settled, has_moved = 0, False  # how many slots in a row have nothing better to choose
+            for step in range(steps):
                 slot = step % len(slots)
-                axis = axes[slots[slot]]
+                axis, choice = axes[slots[slot]], choices[slot]
                 _add_margin(axis, cells, slot, digits, covered, hits, factors, margins)
-                anchor = digits[start, slot] if attempt else -1
-                _choose(axis, log_sizes[slots[slot]], margins, limits, anchor, choices[slot])
-                _set_factors(axis, cells, choices[slot], factors[slot])
+                anchor, before = digits[start, slot] if attempt else -1, _number(choice)
+                _choose(axis, log_sizes[slots[slot]], margins, limits, anchor, choice)
+                if _number(choice) != before:
+                    _set_factors(axis, cells, choice, factors[slot])
+                    settled, has_moved = 0, True
+                settled += 1
+                if settled == len(slots):
+                    break
+            if aim != CELL and not has_moved:
+                continue
             figure = figures[written]
             matters = _weigh(
                 axes, cells, slots, digits, covered, hits, factors, margins, limits, figure
@@ -275,6 +284,12 @@ def _boxes(
             if inside > 0:
                 promise[cell] = -1.0
     return written
+
+
+@inner_kernel
+def _number(choice: np.ndarray) -> int:
+    """Return a number that tells a choice from any other. No axis has 2^15 words."""
+    return choice[0] + 4 * (choice[1] + (choice[2] << 15) + (choice[3] << 30) + (choice[4] << 45))
 
 
 @inner_kernel
