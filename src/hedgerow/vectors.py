@@ -1,4 +1,4 @@
-"""Rows of sums in whole vectors, for kernels that add a short row of degrees again and again.
+"""Arithmetic on whole rows of degrees, which kernels in several files share.
 
 Numba's cache does not notice a change here. Delete the `__pycache__` folders after one.
 """
@@ -12,6 +12,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from hedgerow.jit import inner_kernel
 
 VECTOR = 8
 """Sums are float64, of which so many fill a cache line."""
@@ -29,6 +31,15 @@ def aligned(shape: tuple[int, ...], dtype: type, make: Callable[..., np.ndarray]
     size, width = prod(shape), np.dtype(dtype).itemsize
     raw = make(size + 64 // width, dtype)
     return raw[-raw.ctypes.data % 64 // width :][:size].reshape(shape)
+
+
+@inner_kernel
+def multiply(out: np.ndarray, strips: np.ndarray, places: np.ndarray) -> None:
+    """Multiply `out` by each of some strips. A negative place only pads the list."""
+    for at in range(len(places)):
+        strip = strips[places[at]]
+        for row in range(len(out) if places[at] >= 0 else 0):
+            out[row] *= strip[row]
 
 
 @intrinsic

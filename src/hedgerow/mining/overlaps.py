@@ -13,6 +13,7 @@ from hedgerow.mining.encoding import Encoding, Mix
 from hedgerow.mining.strips import WEIGHTS, Roster, Strips
 from hedgerow.model.conditions import Condition
 from hedgerow.model.measures import ratio
+from hedgerow.vectors import multiply
 
 SAME_ROWS = 0.98
 """Conditions with this correlation cover the same rows."""
@@ -178,11 +179,7 @@ def _fill_sides(
         side, first = sides[at], degrees[parts[at, 0]]
         for row in range(rows):
             side[row] = first[row]
-        for part in parts[at, 1:]:
-            for row in range(rows if part >= 0 else 0):
-                side[row] *= degrees[part, row]
+        multiply(side, degrees, parts[at, 1:])
         for row in range(rows):
             side[row] = (side[row] - usual[at]) * scale[row]
-        for part in known[at]:
-            for row in range(rows if part >= 0 else 0):
-                side[row] *= degrees[part, row]
+        multiply(side, degrees, known[at])

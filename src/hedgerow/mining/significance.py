@@ -15,6 +15,7 @@ from hedgerow.jit import summing_kernel
 from hedgerow.model.conditions import PRESENT
 from hedgerow.model.measures import ratio
 from hedgerow.model.words import Partition
+from hedgerow.vectors import multiply
 
 SHAPES_PER_LIMIT = 2.0
 """A word's limit may have been tuned on these rows, so it counts as this many limits searched."""
@@ -65,10 +66,7 @@ def add_moments(
     for at in range(len(table)):
         for row in range(n_rows):
             context[row] = 1
-        for k in range(2, table.shape[1]):
-            factor = degrees[table[at, k]]
-            for row in range(n_rows if table[at, k] >= 0 else 0):
-                context[row] *= factor[row]
+        multiply(context, degrees, table[at, 2:])
         words, outcomes = degrees[table[at, 0]], degrees[table[at, 1]]
         s = sa = sy = say = saa = syy = saaa = syyy = v = va = vy = vaa = vyy = 0.0
         for row in range(n_rows):

@@ -9,6 +9,7 @@ import numpy as np
 
 from hedgerow.jit import summing_kernel
 from hedgerow.model.measures import ratio
+from hedgerow.vectors import multiply
 
 GROUPS, SHORTEST_RUN, LONGEST_RUN = 256, 4, 64
 """Neighbouring steps are related, so they are summed in runs. Runs are dealt out to so many
@@ -70,10 +71,7 @@ def _add_steps(
         word, outcome = strips[comparisons[at, 0]], strips[comparisons[at, 1]]
         for row in range(rows):
             context[row] = 1
-        for k in range(2, comparisons.shape[1]):
-            factor = strips[comparisons[at, k]]
-            for row in range(rows if comparisons[at, k] >= 0 else 0):
-                context[row] *= factor[row]
+        multiply(context, strips, comparisons[at, 2:])
         last = ends[1, at]
         steps[0] = context[0] * last[2] * (word[0] - last[0]) * (outcome[0] - last[1])
         for row in range(rows - 1):
