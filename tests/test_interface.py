@@ -18,8 +18,8 @@ from tabletop import AB, run_process
 import hedgerow
 from hedgerow import HedgerowError, keywords
 from hedgerow.api.filters import Bounds, Measure
+from hedgerow.arithmetic import TNORMS
 from hedgerow.learning.methods import METHODS
-from hedgerow.mining.counting import TNORMS
 from hedgerow.run.options import Options
 
 SOURCES = sorted(Path(hedgerow.__file__).parent.rglob("*.py"))

@@ -1,7 +1,7 @@
 """How kernels are compiled.
 
 Numba's cache notices a change only in the file of the cached function, so a kernel calls no
-compiled code from another file, except that of `vectors.py`.
+compiled code from another file, except that of `arithmetic.py`.
 """
 
 from collections.abc import Callable

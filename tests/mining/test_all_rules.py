@@ -8,7 +8,7 @@ from tabletop import AB, by_sentence, columns_of, fixed, same_rules
 
 import hedgerow
 from hedgerow import HedgerowError
-from hedgerow.mining.counting import TNORMS
+from hedgerow.arithmetic import TNORMS
 
 EVERY = {"all_rules": True, "min_confidence": 0}
 

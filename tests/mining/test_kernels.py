@@ -6,10 +6,11 @@ import twins
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hedgerow.arithmetic import TNORMS
 from hedgerow.mining.blocks import CellBlock, Shapes
 from hedgerow.mining.candidates import earlier_uses
 from hedgerow.mining.counter import Counter
-from hedgerow.mining.counting import TNORMS, add_strip_counts
+from hedgerow.mining.counting import add_strip_counts
 from hedgerow.mining.crossing import Crossing
 from hedgerow.mining.intervals import wilson
 from hedgerow.mining.items import ALWAYS, Items

@@ -7,8 +7,8 @@ from tabletop import AB, columns_of, fixed, noise, same_rules, shuffled
 
 import hedgerow
 from hedgerow import HedgerowError
+from hedgerow.arithmetic import TNORMS
 from hedgerow.mining import query
-from hedgerow.mining.counting import TNORMS
 
 
 @pytest.fixture

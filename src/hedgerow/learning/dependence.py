@@ -11,12 +11,12 @@ from functools import cached_property
 
 import numpy as np
 
+from hedgerow.arithmetic import VECTOR, add_scaled, aligned, whole_vectors
 from hedgerow.jit import lean_kernel
 from hedgerow.learning.survey import Sample
 from hedgerow.model.cells import encode, weights_of
 from hedgerow.model.membership import fill_degrees
 from hedgerow.model.words import Partition
-from hedgerow.vectors import VECTOR, add_scaled, aligned, whole_vectors
 
 MAX_PARTNERS = 24
 """A column of a wide table is tuned against its nearest columns, so the cost stays linear."""
@@ -109,7 +109,8 @@ class Dependence:
         target: str | None = None,
         weight: str | None = None,
     ):
-        self.partitions = {n: p for n, p in partitions.items() if n in sample.frame.columns}
+        sampled = set(sample.frame.columns)
+        self.partitions = {name: own for name, own in partitions.items() if name in sampled}
         self.names = tuple(self.partitions)
         self.place = {name: at for at, name in enumerate(self.partitions)}
         self.values = encode(sample.frame, self.partitions)
@@ -132,8 +133,10 @@ class Dependence:
             return [str(self.target)]
         names = self.names
         if self.closeness is not None:
-            nearest = np.argsort(-self.closeness[self.place[name]], kind="stable")
-            names = tuple(names[at] for at in np.sort(nearest[: MAX_PARTNERS + 1]))
+            own = self.closeness[self.place[name]]
+            close = np.flatnonzero(own >= np.partition(own, -MAX_PARTNERS - 1)[-MAX_PARTNERS - 1])
+            nearest = close[np.argsort(-own[close], kind="stable")[: MAX_PARTNERS + 1]]
+            names = tuple(names[at] for at in np.sort(nearest))
         return [other for other in names if other != name]
 
     def profile(self, name: str, grid: np.ndarray) -> Profile | None:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hedgerow.arithmetic import aligned
 from hedgerow.errors import HedgerowError
 from hedgerow.jit import kernel
 from hedgerow.mining.counting import LANES, PIECE, STEP, add_counts, shared_lengths
 from hedgerow.model.membership import fill_degrees
-from hedgerow.vectors import aligned
 
 CHUNK_BYTES = 1 << 19
 MIN_CHUNK_ROWS = 1024

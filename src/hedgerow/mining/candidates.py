@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.arithmetic import MINIMUM, PRODUCT
 from hedgerow.mining import boxes
 from hedgerow.mining.counter import Counter, distinct_rows
-from hedgerow.mining.counting import MINIMUM, PRODUCT
 from hedgerow.mining.encoding import Mix
 from hedgerow.mining.joint import Found, JointTables, Stems
 from hedgerow.mining.language import Language

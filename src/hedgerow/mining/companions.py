@@ -10,6 +10,7 @@ from math import comb, log
 
 import numpy as np
 
+from hedgerow.arithmetic import PRODUCT
 from hedgerow.mining.boxes import LEAST_ODDS
 from hedgerow.mining.candidates import (
     HOPE,
@@ -20,7 +21,6 @@ from hedgerow.mining.candidates import (
     earlier_uses,
 )
 from hedgerow.mining.counter import Counter
-from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.items import ALWAYS
 from hedgerow.mining.language import MOST_ITEMS
 from hedgerow.mining.objectives import Conclusion, Objective

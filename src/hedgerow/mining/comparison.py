@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.arithmetic import PRODUCT
 from hedgerow.mining.candidates import Gathering
 from hedgerow.mining.counter import Counter, distinct_rows
-from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.items import ALWAYS
 from hedgerow.mining.language import Language
 from hedgerow.mining.objectives import Ties

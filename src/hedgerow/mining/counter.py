@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from hedgerow.arithmetic import PRODUCT
 from hedgerow.jit import kernel
 from hedgerow.mining.blocks import Block, Shapes
-from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
 

@@ -14,10 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from hedgerow.arithmetic import MINIMUM, PRODUCT, TNORMS, conjoin
 from hedgerow.jit import inner_kernel, kernel, summing_kernel
-
-TNORMS = ("product", "minimum", "lukasiewicz")
-PRODUCT, MINIMUM, LUKASIEWICZ = range(3)
 
 RIGHTS, LANES = 6, 16
 """A sweep's 6 by 16 sums fill 12 of the 16 vector registers of AVX2."""
@@ -28,17 +26,6 @@ PIECE = 33 * STEP
 number of steps keeps strips from competing for the same sets of the cache."""
 COPY_COST = 12
 """Copying one degree costs about as much as counting this many."""
-
-
-@kernel
-def conjoin(tnorm: int, a: Any, b: Any) -> Any:
-    """Return the degree of "a and b"."""
-    if tnorm == PRODUCT:
-        return a * b
-    if tnorm == MINIMUM:
-        return a if a < b else b
-    excess = a + b - np.float32(1)
-    return excess if excess > 0 else np.float32(0)
 
 
 @kernel

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.arithmetic import add_scaled, aligned, whole_vectors
 from hedgerow.jit import inner_kernel, lean_kernel
 from hedgerow.mining.blocks import Block, Shapes
-from hedgerow.vectors import add_scaled, aligned, whole_vectors
 
 
 class Crossing(NamedTuple):

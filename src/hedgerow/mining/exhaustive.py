@@ -75,10 +75,12 @@ def all_rules(counter: Counter, query: Query) -> RuleSet:
         complete=complete,
         notices=(notice,) if notice else (),
     )
-    # In place, since fresh memory costs more than the ranking does.
     order = found_rules.ranking()
-    for column in (*counts, *rules.T):
-        column[:] = column.take(order)
+
+    def rank(column: np.ndarray) -> None:  # in place, since fresh memory costs more than ranking
+        column[:] = column.take(order, axis=0)
+
+    list(counter.in_threads(rank, (rules, *counts)))
     return found_rules
 
 

@@ -6,7 +6,8 @@ from functools import partial, reduce
 import numpy as np
 import polars as pl
 
-from hedgerow.mining.counting import PRODUCT, conjoin_rows
+from hedgerow.arithmetic import PRODUCT
+from hedgerow.mining.counting import conjoin_rows
 from hedgerow.model.conditions import Condition
 
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hedgerow.arithmetic import VECTOR
 from hedgerow.mining import boxes
 from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, distinct_rows
 from hedgerow.mining.crossing import Crossing
 from hedgerow.mining.encoding import shapes_of
 from hedgerow.mining.language import Dimension
-from hedgerow.vectors import VECTOR
 
 KEPT = 10_000
 """Rules of one length that are kept while the tables are searched: far more than are pooled."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.jit import kernel
+from hedgerow.jit import kernel, lean_kernel
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.items import ALWAYS, Items
 from hedgerow.mining.query import Query, Wanted
@@ -84,14 +84,14 @@ class Lattice:
         columns = self.items.column[self.order]
         given = last.places, last.subsets, children, alive, columns, self._needs, must_have
         nothing = np.empty((0, length), np.int32)
-        size = _join(*given, room, nothing, nothing)
-        if size > room:
+        siblings = np.diff(children)
+        size = int(siblings @ (siblings - 1)) // 2  # at most. What is not written takes no memory
+        if size > room and (size := _join(*given, room, nothing, nothing)) > room:
             return False
         places = np.empty((size, length), np.int32)
-        subsets = (
-            places[:, ::-1] if length == 2 else np.empty_like(places)
-        )  # a pair's are its items
-        _join(*given, room, places, nothing if length == 2 else subsets)
+        subsets = nothing if length == 2 else np.empty_like(places)
+        places = places[: _join(*given, room, places, subsets)]
+        subsets = places[:, ::-1] if length == 2 else subsets[: len(places)]  # a pair's: its items
         counts = self.counter.count(places, self.order, self.tnorm)
         self.levels.append(Level(places, subsets, counts).take(counts >= max(least, 1e-300)))
         return True
@@ -176,7 +176,7 @@ def _roles(items: Items, query: Query) -> tuple[np.ndarray, np.ndarray, list[np.
     return conditions, conclusions, targets + required if len(targets) == 1 else required
 
 
-@kernel
+@lean_kernel
 def _write_items(
     order: np.ndarray, places: np.ndarray, at: np.ndarray, position: int, rules: np.ndarray
 ) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from hedgerow.arithmetic import multiply
 from hedgerow.jit import summing_kernel
 from hedgerow.mining.blocks import Block
 from hedgerow.mining.candidates import Candidate
@@ -13,7 +14,6 @@ from hedgerow.mining.encoding import Encoding, Mix
 from hedgerow.mining.strips import WEIGHTS, Roster, Strips
 from hedgerow.model.conditions import Condition
 from hedgerow.model.measures import ratio
-from hedgerow.vectors import multiply
 
 SAME_ROWS = 0.98
 """Conditions with this correlation cover the same rows."""

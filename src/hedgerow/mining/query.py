@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hedgerow.mining.counting import PRODUCT
+from hedgerow.arithmetic import PRODUCT
 from hedgerow.model.conditions import Condition
 
 SLACK = 1e-6

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.arithmetic import PRODUCT
 from hedgerow.mining.blocks import Block
 from hedgerow.mining.counter import Counter, Request, distinct_rows
-from hedgerow.mining.counting import PRODUCT, add_strip_counts
+from hedgerow.mining.counting import add_strip_counts
 from hedgerow.mining.encoding import Encoding, Lane, Mix
 from hedgerow.mining.intervals import Z_95, reach_after_selection, wilson
 from hedgerow.mining.items import ALWAYS

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.arithmetic import multiply
 from hedgerow.jit import summing_kernel
 from hedgerow.model.conditions import PRESENT
 from hedgerow.model.measures import ratio
 from hedgerow.model.words import Partition
-from hedgerow.vectors import multiply
 
 SHAPES_PER_LIMIT = 2.0
 """A word's limit may have been tuned on these rows, so it counts as this many limits searched."""

@@ -12,9 +12,9 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
+from hedgerow.arithmetic import conjoin
 from hedgerow.jit import inner_kernel, kernel
 from hedgerow.mining.blocks import Block, Shapes
-from hedgerow.mining.counting import MINIMUM, PRODUCT
 from hedgerow.model.membership import degrees_in_runs, fill_degrees
 
 WORDS = 32
@@ -223,7 +223,7 @@ def _add_later_items(
         if is_fuzzy:
             own = np.float32(1) if every else degrees[line]
             for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
-                sums[held[later]] += _joined(tnorm, own, strengths[later])
+                sums[held[later]] += conjoin(tnorm, own, strengths[later])
         else:
             for later in range(np.uint64(nexts[row]), np.uint64(ends[row + np.uint64(1)])):
                 tallies[held[later]] += 1
@@ -308,14 +308,6 @@ def _intersect(
                 place = 64 * word + _ones((both ^ rest) - np.uint64(1))  # type: ignore[call-arg]
                 degree = degrees[1, place]
                 for k in range(1, last + 1):
-                    degree = _joined(tnorm, degree, degrees[slots[itemsets[at, k]], place])
+                    degree = conjoin(tnorm, degree, degrees[slots[itemsets[at, k]], place])
                 counts[at] += degree
                 both = rest
-
-
-@kernel
-def _joined(tnorm: int, a: Any, b: Any) -> Any:
-    """`counting.conjoin`, which a kernel here may not call."""
-    if tnorm == PRODUCT:
-        return a * b
-    return min(a, b) if tnorm == MINIMUM else max(a + b - np.float32(1), np.float32(0))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hedgerow.arithmetic import multiply
 from hedgerow.jit import summing_kernel
 from hedgerow.model.measures import ratio
-from hedgerow.vectors import multiply
 
 GROUPS, SHORTEST_RUN, LONGEST_RUN = 256, 4, 64
 """Neighbouring steps are related, so they are summed in runs. Runs are dealt out to so many

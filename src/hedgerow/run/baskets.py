@@ -49,7 +49,8 @@ class BasketTable:
     ) -> Counter:
         """Prepare passes over some items. Baskets have no weights or units."""
         scan, encoding = self._scan(self._places(columns)), Encoding(columns, baskets=True)
-        return Counter(scan, Items.of(columns, ()), self.baskets.count, encoding)
+        items = Items.of(columns, ())
+        return Counter(scan, items, self.baskets.count, encoding, self.workers.in_threads)
 
     def each(
         self,

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from hedgerow.arithmetic import TNORMS
 from hedgerow.errors import HedgerowError
-from hedgerow.mining.counting import TNORMS
 from hedgerow.mining.firing import Firing
 from hedgerow.mining.items import ALWAYS
 from hedgerow.mining.scoring import Claim, count_rules, try_claims

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hedgerow.arithmetic import TNORMS
 from hedgerow.errors import HedgerowError, unknown
-from hedgerow.mining.counting import TNORMS
 from hedgerow.mining.firing import Firing
 from hedgerow.model.calendar import calendar_source
 from hedgerow.model.cells import OTHER_CATEGORY, as_codes

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
+from hedgerow.arithmetic import TNORMS
 from hedgerow.errors import HedgerowError, unknown
 from hedgerow.learning.fitness import OVERLAPS
 from hedgerow.learning.methods import METHODS
 from hedgerow.learning.methods.hedge import SINGLE_TERMS
 from hedgerow.learning.task import Settings
-from hedgerow.mining.counting import TNORMS
 from hedgerow.model.words import Vocabulary
 from hedgerow.run.checks import choice, share, texts, whole
 from hedgerow.run.resources import Resources

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hedgerow.arithmetic import TNORMS
 from hedgerow.errors import HedgerowError
-from hedgerow.mining.counting import TNORMS
 from hedgerow.mining.query import Query, Wanted
 from hedgerow.run.names import ColumnOrWord, Lexicon
 from hedgerow.run.options import Thresholds

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from hedgerow.arithmetic import TNORMS
 from hedgerow.errors import HedgerowError
 from hedgerow.mining.blocks import DegreeBlock, spans
 from hedgerow.mining.counter import Counter
-from hedgerow.mining.counting import TNORMS
 from hedgerow.mining.exhaustive import all_rules, frequent_itemsets
 from hedgerow.mining.items import Items
 from hedgerow.mining.objectives import objective_for
@@ -107,7 +107,8 @@ def mine_degrees(degrees: Any, columns: Sequence[Any] | np.ndarray, options: Opt
     query = query_of(len(np.unique(items.column)) - 1, options.search, options.resources)
     with hired(options.resources) as workers:
         blocks = [DegreeBlock(matrix, span) for span in spans(len(matrix))]
-        rules = all_rules(Counter(workers.scan(blocks), items, len(matrix)), query)
+        counter = Counter(workers.scan(blocks), items, len(matrix), in_threads=workers.in_threads)
+        rules = all_rules(counter, query)
     return replace(rules, settings=_thresholds(query, all_rules=True))
 
 

@@ -10,10 +10,10 @@ from math import inf, sqrt
 import numpy as np
 import polars as pl
 
+from hedgerow.arithmetic import PRODUCT
 from hedgerow.learning.shifts import LEAST_DISTANCE
 from hedgerow.mining.blocks import Shapes
 from hedgerow.mining.comparison import COLLAPSE
-from hedgerow.mining.counting import PRODUCT
 from hedgerow.mining.sparse import BasketBlock
 from hedgerow.model.phrases import counted, listed, percent
 from hedgerow.tables import Baskets

@@ -1,4 +1,4 @@
-"""Arithmetic on whole rows of degrees, which kernels in several files share.
+"""Arithmetic on degrees, which kernels in several files share.
 
 Numba's cache does not notice a change here. Delete the `__pycache__` folders after one.
 """
@@ -15,6 +15,8 @@ from numba.extending import intrinsic
 
 from hedgerow.jit import inner_kernel
 
+TNORMS = ("product", "minimum", "lukasiewicz")
+PRODUCT, MINIMUM, LUKASIEWICZ = range(3)
 VECTOR = 8
 """Sums are float64, of which so many fill a cache line."""
 
@@ -31,6 +33,17 @@ def aligned(shape: tuple[int, ...], dtype: type, make: Callable[..., np.ndarray]
     size, width = prod(shape), np.dtype(dtype).itemsize
     raw = make(size + 64 // width, dtype)
     return raw[-raw.ctypes.data % 64 // width :][:size].reshape(shape)
+
+
+@inner_kernel
+def conjoin(tnorm: int, a: Any, b: Any) -> Any:
+    """Return the degree of "a and b"."""
+    if tnorm == PRODUCT:
+        return a * b
+    if tnorm == MINIMUM:
+        return a if a < b else b
+    excess = a + b - np.float32(1)
+    return excess if excess > 0 else np.float32(0)
 
 
 @inner_kernel
