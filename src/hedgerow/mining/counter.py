@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.arithmetic import PRODUCT
-from hedgerow.jit import kernel
+from hedgerow.jit import lean_kernel
 from hedgerow.mining.blocks import Block, Shapes
 from hedgerow.mining.encoding import Encoding
 from hedgerow.mining.items import Items
@@ -82,11 +82,15 @@ class Counter:
         return partial(_count, self.items.shapes.take(order[used]), itemsets, tnorm)
 
 
-@kernel
+@lean_kernel
 def _mark(itemsets: np.ndarray, used: np.ndarray) -> None:
+    unused = len(used)
     for at in range(len(itemsets)):
         for k in range(itemsets.shape[1]):
-            used[itemsets[at, k]] = True
+            if not used[itemsets[at, k]]:
+                used[itemsets[at, k]], unused = True, unused - 1
+        if not unused:
+            return
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Every itemset, and every rule, over the thresholds."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,14 @@ from hedgerow.mining.lattice import Lattice
 from hedgerow.mining.query import ADVICE, SLACK, Query
 from hedgerow.model.measures import Counts
 from hedgerow.model.rules import RuleSet, phrases
+
+
+class _Kind(NamedTuple):
+    """The itemsets of one length that make a rule with their conclusion at one position."""
+
+    length: int
+    itemsets: np.ndarray
+    position: int
 
 
 def frequent_itemsets(
@@ -46,42 +55,41 @@ def frequent_itemsets(
 def all_rules(counter: Counter, query: Query) -> RuleSet:
     """Return every rule over the thresholds, or all up to the length at which a limit bit."""
     lattice, notice = _start(counter, query), None
-    found: list[tuple[int, np.ndarray, int]] = []
+    found: list[_Kind] = []
     while lattice.can_grow:
         length = len(lattice.levels)
         if not lattice.grow(_least(counter, query)):
             notice = _stopped(length, query.size_limit)
             break
-        more = [(length, _confident(lattice, length, at), at) for at in range(length)]
-        if sum(len(itemsets) for _, itemsets, _ in found + more) > query.max_rules:
+        more = [_confident(lattice, length, position) for position in range(length)]
+        if sum(len(kind.itemsets) for kind in found + more) > query.max_rules:
             notice = _stopped(length, f"the limit of {query.max_rules:,} rules (`max_rules`)")
             break
-        found += more
-    width = max((length for length, itemsets, _ in found if len(itemsets)), default=2)
-    total, start = sum(len(at) for _, at, _ in found), 0
-    rules, counts = np.empty((total, width), np.int32), np.empty((4, total))
-    for length, at, position in found:
-        own = slice(start, start := start + len(at))
-        if len(at):
-            lattice.write_rules(length, at, position, rules[own], counts[:, own])
-    complete = notice is None
-    notice = notice or (None if len(rules) else _why_none(lattice))
-    found_rules = RuleSet(
-        counter.items.labels,
-        rules[:, :-1],
-        rules[:, -1],
-        Counts(*counts),
-        counter.rows,
-        complete=complete,
-        notices=(notice,) if notice else (),
-    )
-    order = found_rules.ranking()
+        found += [kind for kind in more if len(kind.itemsets)]
+    rules = _ranked(lattice, found)
+    if notice:
+        return replace(rules, complete=False, notices=(notice,))
+    return rules if found else replace(rules, notices=(_why_none(lattice),))
 
-    def rank(column: np.ndarray) -> None:  # in place, since fresh memory costs more than ranking
+
+def _ranked(lattice: Lattice, found: list[_Kind]) -> RuleSet:
+    """Write the rules and put them in order: in place, since fresh memory is slow to come by."""
+    counter, bounds = lattice.counter, np.cumsum([0, *(len(kind.itemsets) for kind in found)])
+    rules = np.empty((bounds[-1], max((kind.length for kind in found), default=2)), np.int32)
+    counts = np.empty((4, bounds[-1]))
+
+    def write(kind: _Kind, start: int, stop: int) -> None:
+        lattice.write_rules(*kind, rules[start:stop], counts[:, start:stop])
+
+    def reorder(column: np.ndarray) -> None:
         column[:] = column.take(order, axis=0)
 
-    list(counter.in_threads(rank, (rules, *counts)))
-    return found_rules
+    list(counter.in_threads(write, found, bounds, bounds[1:]))
+    labels = counter.items.labels
+    written = RuleSet(labels, rules[:, :-1], rules[:, -1], Counts(*counts), counter.rows)
+    order = written.ranking()
+    list(counter.in_threads(reorder, (rules, *counts)))
+    return written
 
 
 def _least(counter: Counter, query: Query) -> float:
@@ -94,10 +102,11 @@ def _start(counter: Counter, query: Query) -> Lattice:
     return Lattice(counter, query, query.tnorm, singles, _least(counter, query))
 
 
-def _confident(lattice: Lattice, length: int, position: int) -> np.ndarray:
+def _confident(lattice: Lattice, length: int, position: int) -> _Kind:
     at = lattice.rules_at(length, position)
     both = lattice.levels[length].counts[at]
-    return at[both >= lattice.query.least_confidence * lattice.without(length, at, (position,))]
+    is_sure = both >= lattice.query.least_confidence * lattice.without(length, at, (position,))
+    return _Kind(length, at[is_sure], position)
 
 
 def _stopped(length: int, limit: str) -> str:

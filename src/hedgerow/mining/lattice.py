@@ -4,12 +4,12 @@ A candidate is counted only if all of its subsets are frequent. Since counts add
 same steps serve a table in memory, on disk or on a cluster, and miss nothing.
 """
 
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.jit import kernel, lean_kernel
+from hedgerow.jit import lean_kernel
 from hedgerow.mining.counter import Counter
 from hedgerow.mining.items import ALWAYS, Items
 from hedgerow.mining.query import Query, Wanted
@@ -83,14 +83,15 @@ class Lattice:
         must_have = len(self.required) - (self.query.max_length - length)
         columns = self.items.column[self.order]
         given = last.places, last.subsets, children, alive, columns, self._needs, must_have
+        join = partial(_join, *given, room, np.empty(length, np.int64))
         nothing = np.empty((0, length), np.int32)
         siblings = np.diff(children)
         size = int(siblings @ (siblings - 1)) // 2  # at most. What is not written takes no memory
-        if size > room and (size := _join(*given, room, nothing, nothing)) > room:
+        if size > room and (size := join(nothing, nothing)) > room:
             return False
         places = np.empty((size, length), np.int32)
         subsets = nothing if length == 2 else np.empty_like(places)
-        places = places[: _join(*given, room, places, subsets)]
+        places = places[: join(places, subsets)]
         subsets = places[:, ::-1] if length == 2 else subsets[: len(places)]  # a pair's: its items
         counts = self.counter.count(places, self.order, self.tnorm)
         self.levels.append(Level(places, subsets, counts).take(counts >= max(least, 1e-300)))
@@ -194,7 +195,7 @@ def _write_items(
             rules[rule, slot] = ALWAYS
 
 
-@kernel
+@lean_kernel
 def _join(
     places: np.ndarray,
     subsets: np.ndarray,
@@ -204,6 +205,7 @@ def _join(
     needs: np.ndarray,
     must_have: int,
     room: int,
+    cursors: np.ndarray,
     new_places: np.ndarray,
     new_subsets: np.ndarray,
 ) -> int:
@@ -213,7 +215,6 @@ def _join(
     itemset `p` of the level before start. A candidate holds `must_have` required items or more.
     """
     length, size = places.shape[1], 0
-    cursors = np.empty(length, np.int64)
     for a in range(len(places)):
         if not alive[a] or size > room:
             continue
@@ -221,11 +222,12 @@ def _join(
         for k in range(length):
             have += needs[places[a, k]] != 0
             cursors[k] = children[subsets[a, k]]
+        column = columns[places[a, length - 1]]
         for b in range(a + 1, children[subsets[a, length - 1] + 1]):
             item = places[b, length - 1]
-            if have + (needs[item] != 0) < must_have:
+            if have < must_have and have + (needs[item] != 0) < must_have:
                 break
-            found = alive[b] and columns[item] != columns[places[a, length - 1]]
+            found = alive[b] and columns[item] != column
             for k in range(length - 1):
                 if not found:
                     break
