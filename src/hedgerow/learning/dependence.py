@@ -173,7 +173,8 @@ class Dependence:
             slots[name] = range(count, count + len(points[-1]))
             count += len(points[-1])
         columns = np.repeat([self.place[name] for name in names], list(map(len, points)))
-        degrees = np.zeros((len(self.weights), whole_vectors(count)), np.float32)
+        degrees = np.empty((len(self.weights), whole_vectors(count)), np.float32)
+        degrees[:, count:] = 0
         fill_degrees(self.values, 0, columns, np.concatenate(points), degrees)
         return degrees, slots
 

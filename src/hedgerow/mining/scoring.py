@@ -81,8 +81,8 @@ def try_claims(
     counter: Counter, claims: Sequence[Claim], tnorm: int, worth: Worth, width: int
 ) -> Hearing:
     """Count rules of up to `width` conditions, and test each condition against its absence."""
-    conclusions = dict.fromkeys(claim.conclusion for claim in claims)
-    halves = {conclusion: _halves(counter.encoding, conclusion) for conclusion in conclusions}
+    concluded = [(c.conclusion.condition.column, c.conclusion.known) for c in claims]
+    halves = {own: _halves(counter.encoding, *own) for own in dict.fromkeys(concluded)}
     mixes = [mix for c in claims for mix in (*c.conditions, c.conclusion, c.outcome)]
     items = Roster([*mixes, *(mix for own in halves.values() for mix, _ in own)])
     number = items.number
@@ -104,8 +104,8 @@ def try_claims(
     # A mean is worked out from how far values lie above their median, and below it.
     sides = np.repeat(rules[None], 3, axis=0)
     scales = np.full((3, len(claims)), np.nan)
-    for at, claim in enumerate(claims):
-        for side, (mix, scale) in enumerate(halves[claim.conclusion]):
+    for at, own in enumerate(concluded):
+        for side, (mix, scale) in enumerate(halves[own]):
             sides[side, at, -1], scales[side, at] = number[mix], scale
 
     joined = _Itemsets.of(_four_itemsets(items.known, variants))
@@ -216,20 +216,20 @@ def _interval_effect(
     return np.maximum(of_tie, (1 - coverage) * of_tie + coverage * of_share)
 
 
-def _halves(encoding: Encoding, conclusion: Mix) -> list[tuple[Mix, float]]:
+def _halves(encoding: Encoding, name: str, known: Lane) -> list[tuple[Mix, float]]:
     """Return lanes that add up to a column's values, each with its factor. Categories have none."""
-    name = conclusion.condition.column
     summary = encoding.numbers(name)
-    if summary is None or conclusion.known != encoding.known(name):
+    if summary is None or known != encoding.known(name):
         return []
     place, median = encoding.place[name], float(summary.quantile(0.5))
-    lanes = [
-        (conclusion.known, median),
-        (Lane(place, (median, summary.high, inf, inf)), summary.high - median),
-        (Lane(place, (-inf, -inf, summary.low, median)), summary.low - median),
-    ]
+    lanes = {
+        "median": (known, median),
+        "above": (Lane(place, (median, summary.high, inf, inf)), summary.high - median),
+        "below": (Lane(place, (-inf, -inf, summary.low, median)), summary.low - median),
+    }
     return [
-        (Mix(Condition(name, ""), ((lane, 1.0),), conclusion.known), scale) for lane, scale in lanes
+        (Mix(Condition(name, part), ((lane, 1.0),), known), scale)
+        for part, (lane, scale) in lanes.items()
     ]
 
 

@@ -33,7 +33,7 @@ class Summary:
         cells = np.asarray(cells, float)
         known = len(cells) - int(np.isnan(cells).sum())
         if weights is None:
-            values, counts = _add_equal(np.sort(cells)[:known], np.ones(known))
+            values, counts = _add_equal(np.sort(cells)[:known])
         else:
             order = np.argsort(cells)[:known]
             order = order[weights[order] > 0]
@@ -48,7 +48,7 @@ class Summary:
             if start == stop or ordered[0] == ordered[-1]:
                 values, counts = ordered[:1], np.full(len(ordered[:1]), float(stop - start))
             else:
-                values, counts = _add_equal(ordered, np.ones(stop - start))
+                values, counts = _add_equal(ordered)
             yield cls(*_capped(values, counts), stop - start, 0, len(values))
 
     def merge(self, other: "Summary") -> "Summary":
@@ -128,11 +128,16 @@ class Summary:
         return Summary(values, self.counts[kept], known, 0, len(values))
 
 
-def _add_equal(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _add_equal(
+    values: np.ndarray, counts: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each of some sorted values once, with the sum of its counts. By default each is 1."""
     if not len(values):
-        return values, counts
-    starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
-    return values[starts] + 0.0, np.add.reduceat(counts, starts)
+        return values, np.empty(0)
+    bounds = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+    starts = bounds[:-1]
+    sums = np.diff(bounds).astype(float) if counts is None else np.add.reduceat(counts, starts)
+    return values[starts] + 0.0, sums
 
 
 def _capped(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
