@@ -66,4 +66,8 @@ def _with_bar(steps: Iterable[Any], label: str, total: int) -> Iterator[Any]:
             from rich.progress import track
 
             console = Console(stderr=True)
-            yield from track(remaining, label, total, done, console=console, transient=True)
+            progress.watcher.set(lambda inner, *_: inner)  # one bar at a time
+            try:
+                yield from track(remaining, label, total, done, console=console, transient=True)
+            finally:
+                progress.watcher.set(_with_bar)

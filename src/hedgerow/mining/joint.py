@@ -16,6 +16,7 @@ from hedgerow.mining.counter import PASS_ITEMSETS, Counter, Request, distinct_ro
 from hedgerow.mining.crossing import Crossing
 from hedgerow.mining.encoding import shapes_of
 from hedgerow.mining.language import Dimension
+from hedgerow.progress import track
 
 KEPT = 10_000
 """Rules of one length that are kept while the tables are searched: far more than are pooled."""
@@ -116,7 +117,10 @@ class JointTables:
         length = stems.axes.shape[1] + 1
         answers: list[Any] = []
         best, limits = Found.blank(0, length), np.pad(limits, (0, 4))
-        for own in map(stems.take, self._parts(stems, PASS_ITEMSETS)):
+        passes = self._parts(stems, PASS_ITEMSETS)
+        for own in map(
+            stems.take, track(passes, f"Searching rules of {length} words", len(passes))
+        ):
             crossing, stem_rows, first_rows = self._crossing(own)
             label = f"Counting sets of {length} words"
             counts, *more = counter.run(
