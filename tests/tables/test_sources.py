@@ -112,7 +112,7 @@ def test_a_named_index_is_data_but_not_a_feature(read):
         (b"$FL3@(#) IBM SPSS STATISTICS", "SPSS"),
         (bytes(12) + b"\xc2\xea\x81\x60\xb3\x14\x11\xcf", "SAS"),
         (b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS"),
-        (gzip.compress(b"X\n\0\0\0\3\0\4"), "R data"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4", mtime=0), "R data"),
     ],
 )
 def test_other_formats_are_named(start, kind, save, read):
