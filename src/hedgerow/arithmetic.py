@@ -56,23 +56,30 @@ def multiply(out: np.ndarray, strips: np.ndarray, places: np.ndarray) -> None:
 
 
 @intrinsic
-def add_scaled(typing: Any, degrees: Any, weight: Any, span: Any, counts: Any) -> Any:
-    """`counts[:span] += weight * degrees[:span]`. Numba's own loop is slow to start and to end."""
+def add_scaled(
+    typing: Any, degrees: Any, source: Any, weight: Any, span: Any, counts: Any, target: Any
+) -> Any:
+    """Add `span` degrees, times a weight, to as many counts. `source` and `target` are flat places.
+
+    Numba's own loop, and its slices, are slow to start and to end.
+    """
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
         def vector(array: int, lane: ir.Value, kind: ir.Type) -> ir.Value:
             cells = context.make_array(signature.args[array])(context, builder, values[array]).data
-            return builder.bitcast(builder.gep(cells, [lane]), kind.as_pointer())
+            return builder.bitcast(
+                builder.gep(cells, [builder.add(values[array + 1], lane)]), kind.as_pointer()
+            )
 
-        _, weight, span, _ = values
+        weight, span = values[2:4]
         singles, doubles = (ir.VectorType(own, VECTOR) for own in (ir.FloatType(), ir.DoubleType()))
         first = builder.insert_element(doubles(ir.Undefined), weight, ir.IntType(32)(0))
         weights = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), VECTOR)(None))
         with cgutils.for_range_slice(builder, span.type(0), span, span.type(VECTOR)) as (lane, _):
             own = builder.fpext(builder.load(vector(0, lane, singles), align=4), doubles)
-            total, scaled = vector(3, lane, doubles), builder.fmul(own, weights, flags=["contract"])
+            total, scaled = vector(4, lane, doubles), builder.fmul(own, weights, flags=["contract"])
             added = builder.fadd(builder.load(total, align=8), scaled, flags=["contract"])
             builder.store(added, total, align=8)
 
     assert degrees.layout == counts.layout == "C"
-    return types.void(degrees, types.float64, types.intp, counts), generate
+    return types.void(degrees, types.intp, types.float64, types.intp, counts, types.intp), generate

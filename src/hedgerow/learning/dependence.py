@@ -214,7 +214,9 @@ def _add_by_cell(
         if value != value:
             continue
         shortfall = grid[cell] - value if 0 < cell < len(grid) else 0.0
+        weight, short = weights[row], weights[row] * shortfall
         for at in range(len(vectors)):
-            own, place = degrees[row, vectors[at] * VECTOR :], at * VECTOR
-            add_scaled(own, weights[row], VECTOR, sums[0, cell, place:])  # type: ignore[call-arg]
-            add_scaled(own, weights[row] * shortfall, VECTOR, sums[1, cell, place:])
+            source = row * degrees.shape[1] + vectors[at] * VECTOR
+            target = cell * sums.shape[2] + at * VECTOR
+            add_scaled(degrees, source, weight, VECTOR, sums[0], target)  # type: ignore[call-arg]
+            add_scaled(degrees, source, short, VECTOR, sums[1], target)  # type: ignore[call-arg]

@@ -147,9 +147,11 @@ def _add_rows(
                 words[layers], found[layers], width, sizes[k], rows[k:], cells[k:], weights[k:]
             )
         start, span, offset = stems[at, length], stems[at, length + 1], stems[at, length + 2]
-        for listed in range(sizes[length]):
-            source, target = rows[length, listed], offset + cells[length, listed] * span
-            add_scaled(degrees[source, start:], weights[length, listed], span, counts[target:])  # type: ignore[call-arg]
+        sources, targets, scales = rows[length], cells[length], weights[length]
+        for listed in range(np.uint64(sizes[length])):
+            source = start + sources[listed] * degrees.shape[1]
+            target = offset + targets[listed] * span
+            add_scaled(degrees, source, scales[listed], span, counts, target)  # type: ignore[call-arg]
 
 
 @inner_kernel
@@ -163,11 +165,14 @@ def _split(
     weights: np.ndarray,
 ) -> int:
     """Share out the rows of list 0 among one more group's words into list 1, and say how many."""
-    kept = np.uint64(0)
+    kept, step = np.uint64(0), np.uint32(width)
+    rows_0, cells_0, weights_0 = rows[0], cells[0], weights[0]
+    rows_1, cells_1, weights_1 = rows[1], cells[1], weights[1]
     for layer in range(len(words)):
-        for listed in range(size):
-            row = rows[0, listed]
-            rows[1, kept], cells[1, kept] = row, cells[0, listed] * width + words[layer, row]
-            weights[1, kept] = weights[0, listed] * degrees[layer, row]
-            kept += np.uint64(degrees[layer, row] > 0)
+        own_words, own_degrees = words[layer], degrees[layer]
+        for listed in range(np.uint64(size)):
+            row = rows_0[listed]
+            degree, cell = own_degrees[row], cells_0[listed] * step + own_words[row]
+            rows_1[kept], cells_1[kept], weights_1[kept] = row, cell, weights_0[listed] * degree
+            kept += np.uint64(degree > 0)
     return int(kept)
