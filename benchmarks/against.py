@@ -51,6 +51,8 @@ def inputs(bench: Bench, job: str) -> Iterator[tuple[str, pl.DataFrame | tuple[A
         names = LISTED if job == "list" else ["census", "flights", "loans"]
         for name in bench.size(names, names[:1]):
             yield bench.label(name), bench.table(name)
+        if job == "list" and not bench.quick:
+            yield "a million rows like census's", drawing.jittered(bench.table("census"), 10**6, 0)
 
 
 def stored(bench: Bench, given: pl.DataFrame | tuple[Any, ...], number: int) -> Path:

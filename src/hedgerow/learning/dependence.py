@@ -219,4 +219,4 @@ def _add_by_cell(
             source = row * degrees.shape[1] + vectors[at] * VECTOR
             target = cell * sums.shape[2] + at * VECTOR
             add_scaled(degrees, source, weight, VECTOR, sums[0], target)  # type: ignore[call-arg]
-            add_scaled(degrees, source, short, VECTOR, sums[1], target)  # type: ignore[call-arg]
+            add_scaled(degrees, source, short, VECTOR, sums[1], target)

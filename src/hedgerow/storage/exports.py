@@ -16,6 +16,8 @@ TABLE_SUFFIXES = (".csv", ".parquet")
 RULE_SUFFIXES = (".csv", ".json", ".parquet", ".sql", ".xlsx")
 _AT_ONCE = 20_000
 """Rows that are turned into text at a time: a few megabytes."""
+_RECORDS_AT_ONCE = 500
+"""More dicts would live long enough for Python to search all its objects for garbage."""
 _FORMULA = r"^[=+\-@\t\r]"
 
 
@@ -77,8 +79,9 @@ def _write_json(rules: RuleSet, path: Path) -> None:
     head = encode(rules.header() | {"rules": []}).removesuffix("]}")
     with replacing(path) as file:
         file.write(head.encode())
-        for start in range(0, len(rules), _AT_ONCE):
-            lines = map(encode, rules.take(slice(start, start + _AT_ONCE)).records())
+        size = max(_RECORDS_AT_ONCE, len(rules.labels))  # each slice describes all the labels
+        for start in range(0, len(rules), size):
+            lines = map(encode, rules.take(slice(start, start + size)).records())
             file.write(b",\n" if start else b"\n")
             file.write(",\n".join(lines).encode())
         file.write(b"\n]}\n")
