@@ -245,22 +245,11 @@ def _boxes(
 
         for aim in range(CELL, BROADEST + 1, 1 if limits[ALL_AIMS] else STRONGEST):
             limits[AIM] = aim
-            steps = 0 if aim == CELL else TURNS * len(slots)
-            settled, has_moved = 0, False  # how many slots in a row have nothing better to choose
-            for step in range(steps):
-                slot = step % len(slots)
-                axis, choice = axes[slots[slot]], choices[slot]
-                _add_margin(axis, cells, slot, digits, covered, hits, factors, margins)
-                anchor, before = digits[start, slot] if attempt else -1, _number(choice)
-                _choose(axis, log_sizes[slots[slot]], margins, limits, anchor, choice)
-                if _number(choice) != before:
-                    _set_factors(axis, cells, choice, factors[slot])
-                    settled, has_moved = 0, True
-                settled += 1
-                if settled == len(slots):
-                    break
-            if aim != CELL and not has_moved:
-                continue
+            if aim != CELL and not _ascend(
+                axes, cells, log_sizes, slots, digits, covered, hits, factors, margins, limits,
+                start if attempt else -1, choices,
+            ):  # fmt: skip
+                continue  # the box has been weighed already
             figure = figures[written]
             matters = _weigh(
                 axes, cells, slots, digits, covered, hits, factors, margins, limits, figure
@@ -284,6 +273,41 @@ def _boxes(
             if inside > 0:
                 promise[cell] = -1.0
     return written
+
+
+@inner_kernel
+def _ascend(
+    axes: np.ndarray,
+    cells: np.ndarray,
+    log_sizes: np.ndarray,
+    slots: np.ndarray,
+    digits: np.ndarray,
+    covered: np.ndarray,
+    hits: np.ndarray,
+    factors: np.ndarray,
+    margins: np.ndarray,
+    limits: np.ndarray,
+    kept_cell: int,
+    choices: np.ndarray,
+) -> bool:
+    """Let the slots choose in turn (coordinate ascent), and say whether the box has moved.
+
+    The box keeps `kept_cell`, unless that is -1.
+    """
+    settled, has_moved = 0, False  # how many slots in a row have nothing better to choose
+    for step in range(TURNS * len(slots)):
+        slot = step % len(slots)
+        axis, choice = axes[slots[slot]], choices[slot]
+        _add_margin(axis, cells, slot, digits, covered, hits, factors, margins)
+        anchor, before = digits[kept_cell, slot] if kept_cell >= 0 else -1, _number(choice)
+        _choose(axis, log_sizes[slots[slot]], margins, limits, anchor, choice)
+        if _number(choice) != before:
+            _set_factors(axis, cells, choice, factors[slot])
+            settled, has_moved = 0, True
+        settled += 1
+        if settled == len(slots):
+            break
+    return has_moved
 
 
 @inner_kernel

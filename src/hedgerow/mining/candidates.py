@@ -101,7 +101,10 @@ class Gathering:
             self._search(tables, stems, length)
 
     def best(self, count: int, length: int | None = None) -> list[Candidate]:
-        """Return the most promising candidates. One whose columns are in many counts less."""
+        """Return the most promising candidates, of any length or of one.
+
+        One whose columns are in many others counts less.
+        """
         wanted = [
             (number, layer)
             for number, layer in enumerate(self._layers)

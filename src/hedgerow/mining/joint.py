@@ -118,11 +118,10 @@ class JointTables:
         answers: list[Any] = []
         best, limits = Found.blank(0, length), np.pad(limits, (0, 4))
         passes = self._parts(stems, PASS_ITEMSETS)
-        for own in map(
-            stems.take, track(passes, f"Searching rules of {length} words", len(passes))
-        ):
+        label = f"Counting sets of {length} words"
+        for some in track(passes, f"Searching rules of {length} words", len(passes)):
+            own = stems.take(some)
             crossing, stem_rows, first_rows = self._crossing(own)
-            label = f"Counting sets of {length} words"
             counts, *more = counter.run(
                 label, Request(crossing.counts_in), *(() if answers else also)
             )

@@ -66,15 +66,16 @@ class Picker:
         self.uses = overlaps.columns.T.astype(np.float32)
         """Columns by candidates: 1 where the column is used."""
         self.is_short = self.uses.sum(axis=0) == 2
+        self.beside_rules, self.beside_columns = _Residual(overlaps), _Residual(overlaps)
+        self.shown, self.named = np.zeros(self.size, bool), np.zeros(len(self.uses), bool)
+        self.freshness = np.ones(self.size)
+        """What each gain counts for, after the shown rules that join the same columns."""
 
     def pick(self, allowed: np.ndarray, count: int, after: Sequence[Pick] = ()) -> list[Pick]:
         """Return up to `count` of the allowed candidates, to follow those `after`."""
         open_ = allowed & (self.own > 0)
         if not open_.any():
             return []
-        self.beside_rules, self.beside_columns = _Residual(self.overlaps), _Residual(self.overlaps)
-        self.shown, self.named = np.zeros(self.size, bool), np.zeros(len(self.uses), bool)
-        self.freshness = np.ones(self.size)
         for earlier, _ in after:
             self._show(earlier)
         picks: list[Pick] = []

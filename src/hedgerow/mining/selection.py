@@ -101,9 +101,8 @@ class _Jury:
         worth: Worth,
     ):
         self.counter, self.query, self.candidates = counter, query, candidates
-        self.test, self.worth = test, worth
+        self.objective, self.test, self.worth = objective, test, worth
         self.overlaps = Overlaps(counter, candidates, bool(query.targets))
-        self.picker = Picker(self.overlaps, objective)
         self.claims = [
             Claim(c.conditions, self.overlaps.stated(c), c.conclusion.mix) for c in candidates
         ]
@@ -136,15 +135,16 @@ class _Jury:
         """Pick until every pick has been tested. Testing strikes candidates from `allowed`."""
         successors = 0
         while True:
-            picks = self.picker.pick(allowed, count, after)
+            picks = Picker(self.overlaps, self.objective).pick(allowed, count, after)
             fresh = [at for at, _ in picks if at not in self.tested]
             if not fresh:
                 return picks
             untested = [at for at in np.flatnonzero(allowed).tolist() if at not in self.tested]
-            self._try(chosen := list(dict.fromkeys(fresh + untested[:successors])))
-            if allowed[chosen].all():
+            chosen = list(dict.fromkeys(fresh + untested[:successors]))
+            self._try(chosen)
+            struck = int((~allowed[chosen]).sum())
+            if not struck:
                 return picks
-            struck = len(chosen) - int(allowed[chosen].sum())
             successors = max(SPARES * struck, 2 * successors)  # so that few passes are ever needed
 
     def _try(self, chosen: list[int]) -> None:

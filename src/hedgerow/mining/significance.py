@@ -87,7 +87,7 @@ def correlation(m: Moments) -> np.ndarray:
 
 
 def log_p_value(m: Moments, inflation: np.ndarray | float = 1.0) -> np.ndarray:
-    """Test each comparison, as if its rows were `inflation` times fewer, for each row of that."""
+    """Test each comparison, as if its rows were `inflation` times fewer. That may be a stack."""
     sides = (m.a, m.aa, m.aaa, m.a_2, m.aa_2), (m.y, m.yy, m.yyy, m.y_2, m.yy_2)
     (p, weight_at_a), (q, weight_at_y) = (_as_yes_or_no(m, *side) for side in sides)
     usual_weight = ratio(m.rows_2, m.rows, 1.0)

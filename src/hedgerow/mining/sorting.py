@@ -21,7 +21,8 @@ TRIMMED, KEPT_OF_NOISE = 0.2, 0.44
 """Steps bend a few runs sharply, so the largest bends are trimmed, which leaves this of noise."""
 CLASS_STEPS, CLASS_WITNESSES = 9, 6
 """A key with so few steps, fewer than the months have, may be a class. A class's rows often come
-in slightly different batches, which many columns together would take for time. So many may tell."""
+in slightly different batches. Over many columns that would be significant and pass for time, so
+their median is judged as if there were no more than so many."""
 MEASURED_STEPS, UNEVEN = 50, 0.25
 """A key with so many steps is a measurement, and no clock or counter, if its mean or its variance
 is off that of evenly spread values by this share."""

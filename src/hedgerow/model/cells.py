@@ -39,11 +39,15 @@ def as_codes(cells: pl.Series, code_of: Callable[[str], int | None]) -> np.ndarr
     if isinstance(cells.dtype, pl.Enum):
         spellings, places = cells.dtype.categories, cells.alias("").to_physical()
     else:
-        text = as_text(cells.alias(""))
-        spellings = text.unique().drop_nulls()
-        places = text.cast(pl.Enum(spellings)).to_physical()
+        spellings, places = distinct_texts(as_text(cells.alias("")))
     codes = [OTHER_CATEGORY if code is None else code for code in map(code_of, spellings.to_list())]
     return pl.Series(codes, dtype=pl.Float64, strict=False).gather(places).to_numpy()
+
+
+def distinct_texts(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Return each text once, and each cell's place among them, or null if it is missing."""
+    distinct = text.unique().drop_nulls()
+    return distinct, text.cast(pl.Enum(distinct)).to_physical()
 
 
 def not_numbers(column: str, example: object) -> HedgerowError:

@@ -6,6 +6,7 @@ from functools import partial
 
 import polars as pl
 
+from hedgerow.model.cells import distinct_texts
 from hedgerow.tables.parts import quoted
 
 # Enough cells to show every spelling in use, and a day past the 12th if there are such days.
@@ -199,6 +200,5 @@ def _typed_part(cells: pl.Series, part: str) -> pl.Series:
 
 def _by_distinct(read: Callable[[pl.Series], pl.DataFrame], text: pl.Series) -> pl.DataFrame:
     """Read each distinct cell once, and return a row for every cell."""
-    distinct = text.unique().drop_nulls()
-    places = text.cast(pl.Enum(distinct)).to_physical()
+    distinct, places = distinct_texts(text)
     return pl.DataFrame([column.gather(places) for column in read(distinct)])

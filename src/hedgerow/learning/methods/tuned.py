@@ -172,7 +172,8 @@ def _search(group: list[TunedColumn], profiles: list[Profile | None], task: Task
         return total + worth[owners, last, ends[owners]]
 
     problem = Problem(fitness, lower, upper, bits=6)
-    if group[0].convergence is None or task.settings.target:
+    is_first_round = group[0].convergence is None
+    if is_first_round or task.settings.target:
         best = _evolved(group, problem, task)
     else:
         best = np.array([[*own.genes(own.chosen), *own.ramps.forced] for own in group], float)

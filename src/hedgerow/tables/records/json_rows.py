@@ -125,7 +125,7 @@ def _from_records(records: Iterable[tuple[int, Any]], name: str, unit: str) -> B
                     "object. Rename one of them."
                 )
         rows.append(record)
-        keys.update(rows[-1])
+        keys.update(record)
         check_width(len(keys), name)
         if len(rows) * len(keys) >= BATCH_CELLS:
             yield _columns(rows, keys)
