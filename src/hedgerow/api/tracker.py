@@ -13,8 +13,8 @@ from hedgerow.api.words import Words
 from hedgerow.errors import HedgerowError
 from hedgerow.keywords import GivenWords, LearningKeywords, TableKeywords
 from hedgerow.run import updating
-from hedgerow.run.drift import watching
 from hedgerow.run.options import Options
+from hedgerow.run.watching import watching
 from hedgerow.storage.files import PathLike, destination
 from hedgerow.storage.state_file import locked, read_state, write_state
 

@@ -60,7 +60,8 @@ def _bits(cells: pl.Series) -> np.ndarray:
         hashes = pl.Series([_hash(text) for text in texts], dtype=pl.UInt64)
         return cells.replace_strict(texts, hashes, default=0, return_dtype=pl.UInt64).to_numpy()
     if cells.dtype.is_numeric() or cells.dtype.is_temporal():
-        numbers = cells.to_physical().cast(pl.Float64).to_numpy()
+        is_plain = cells.dtype.is_integer() or cells.dtype.is_float()
+        numbers = (cells if is_plain else cells.to_physical()).cast(pl.Float64).to_numpy()
         bits = ~numbers.view(np.uint64)
         bits[np.isnan(numbers)] = 0
         return bits

@@ -94,6 +94,8 @@ def _in_values(old: Summary, new: Summary, rows: float, is_serial: bool) -> Diff
     after = np.concatenate([new.up_to(old.values), new.cumulative[1:]])
     at = int(np.argmax(np.abs(after - before)))
     distance = float(abs(after[at] - before[at]))
+    if distance < LEAST_DISTANCE:
+        return Difference(1, distance, "")
     above = (
         f"rows above {number(limits[at])}: {percent(1 - before[at])} -> {percent(1 - after[at])}"
     )

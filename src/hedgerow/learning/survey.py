@@ -32,7 +32,7 @@ class Sample:
     def lowest(cls, frame: pl.DataFrame, keys: np.ndarray) -> "Sample":
         size = min(max(SAMPLE_CELLS // max(frame.width, 1), SAMPLE_ROWS // 8), SAMPLE_ROWS)
         if len(keys) <= size:
-            return cls(frame, keys)
+            return cls(frame.rechunk(), keys)
         kept = np.sort(np.argpartition(keys, size)[:size])
         return cls(frame[kept], keys[kept])
 
@@ -43,7 +43,7 @@ class Sample:
         names = list(dict.fromkeys(self.frame.columns + other.frame.columns))
         plain = {name: str(at) for at, name in enumerate(names)}
         sides = [pl.DataFrame([c.alias(plain[c.name]) for c in s.frame]) for s in (self, other)]
-        frame = pl.concat(sides, how="diagonal_relaxed", rechunk=True)
+        frame = pl.concat(sides, how="diagonal_relaxed")
         frame.columns = names
         return Sample.lowest(frame, np.concatenate([self.keys, other.keys]))
 

@@ -3,6 +3,7 @@
 The sums do not depend on where the rows are cut into blocks. `worth.py` says what the sums mean.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from math import ceil, log2
@@ -18,8 +19,8 @@ SEGMENTS = 256
 """The rows are summed in at most so many segments, from which the coarse scales are worked out."""
 BUCKETS = 512
 """Ids are hashed into so many buckets, which measures their effect to within 6%."""
-COPY_ROWS, COPY_BUCKETS = 2048, 1 << 16
-"""About so many rows are drawn by their hash, and counted in buckets that they seldom share."""
+COPY_ROWS = 2048
+"""About so many rows are drawn by their hash, which measures copies to within a few percent."""
 SQUARES, RISES, FALLS = range(3)
 
 Subject = tuple[str, bool]
@@ -52,8 +53,8 @@ class Sums:
     """The sum over each segment. The last entry is how many rows it has."""
     buckets: np.ndarray
     """By id column and bucket, the sum under each id's random sign, and last that of the signs."""
-    copies: np.ndarray
-    """How many of the drawn rows fell into each bucket."""
+    copies: Counter[int]
+    """How many of the drawn rows have each hash."""
     ends: np.ndarray
     """The signals in the first row and in the last, with NaN where unknown."""
     waiting: np.ndarray
@@ -63,8 +64,9 @@ class Sums:
 
     def __iadd__(self, later: "Sums") -> "Sums":
         """Add the rows that follow, and the steps and contrasts across the cut."""
-        for name in ("totals", "energies", "segments", "buckets", "copies"):
+        for name in ("totals", "energies", "segments", "buckets"):
             getattr(self, name)[:] += getattr(later, name)
+        self.copies.update(later.copies)
         step = later.ends[0] - self.ends[1]
         self.totals[[RISES, FALLS]] += step > 0, step < 0
         for scale in np.flatnonzero(~np.isnan(later.orphans[:, 0])).tolist():
@@ -109,7 +111,7 @@ class Signals:
             np.zeros((scales, width + 1)),
             np.zeros((SEGMENTS, width + 1)),
             np.zeros((self.units, BUCKETS, width + 1)),
-            np.zeros(COPY_BUCKETS, np.int32),
+            Counter(),
             *(np.full((size, width), np.nan, np.float32) for size in (2, scales, scales)),
         )
         arrays = sums.energies, sums.segments, sums.buckets, sums.ends, sums.waiting, sums.orphans
@@ -125,7 +127,7 @@ class Signals:
         hashes = np.zeros(block.rows, np.uint64)
         _hash_rows(block.values.view(np.uint64), block.first, hashes)
         drawn = hashes[hashes >> np.uint64(32) < COPY_ROWS / self.rows * 2.0**32]
-        np.add.at(sums.copies, drawn % COPY_BUCKETS, 1)
+        sums.copies.update(drawn.tolist())
         return sums
 
 

@@ -166,7 +166,7 @@ def _worth(sums: Sums, followed: list[Signal], encoding: Encoding) -> Worth:
         ),
         group_sizes,
         tuple(encoding.units),
-        _copies(sums.copies, rows, encoding),
+        _copies(np.sort(list(sums.copies.values())), rows, encoding),
         6 * np.sqrt(len(shares)) / rows,
     )
 
@@ -203,13 +203,12 @@ def _intraclass(
 
 
 def _copies(counts: np.ndarray, rows: float, encoding: Encoding) -> float:
-    """Return how many copies a row has, leaving aside the few commonest rows."""
+    """Return how many copies a row has, from rising counts, leaving aside the few commonest."""
     same_cell = []
     for summary in (s for name, s in encoding.summaries.items() if name in encoding.words):
         shares = summary.shares if isinstance(summary, Summary) else list(summary.shares.values())
         gaps = summary.missing / (summary.known + summary.missing)
         same_cell.append(np.square(shares).sum() * (1 - gaps) ** 2 + gaps**2)
-    counts = np.sort(counts[counts > 0])
     counts = counts[: len(counts) - len(counts) // 100]
     if rows * np.prod(same_cell) > CHANCE_OF_A_COPY or not len(counts):
         return 1.0

@@ -81,7 +81,7 @@ def _against(old: Knowledge, run: Run, survey: Survey) -> ChangeSet:
             f"The second table has none of the first's columns: {listed(old.survey.columns)}."
         )
     check_kinds(old, survey)
-    changes, _ = differences(old, with_inflation(run, survey, old.words), run.options.resources)
+    changes = differences(run, old, survey).changes
     return replace(changes, notices=(*run.table.notices, *changes.notices), is_update=False)
 
 

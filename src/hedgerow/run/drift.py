@@ -2,39 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from hedgerow.errors import HedgerowError
-from hedgerow.learning.learner import Knowledge
+from hedgerow.learning.learner import GROWTH, Knowledge
 from hedgerow.learning.roles import CONSTANT, EMPTY, categories
 from hedgerow.learning.shifts import TOO_BLUNT, least_visible, shifts
 from hedgerow.learning.survey import Survey
-from hedgerow.learning.unshifting import mapped_back, reweighted
-from hedgerow.mining.blocks import CellBlock, spans
-from hedgerow.mining.comparison import Comparison, Side, changed_rules, notable_rules
-from hedgerow.mining.counter import Counter
-from hedgerow.mining.encoding import Encoding
-from hedgerow.mining.items import Items
-from hedgerow.mining.query import Query, Wanted
-from hedgerow.mining.worth import worth_request
+from hedgerow.mining.worth import NEGLIGIBLE, worth_request
 from hedgerow.model.calendar import must_move
-from hedgerow.model.cells import encode, weights_of
 from hedgerow.model.changes import ChangedRule, ChangeSet, MovedWord, Shift
 from hedgerow.model.phrases import counted, percent
 from hedgerow.model.summary import Summary
 from hedgerow.model.tally import Tally
-from hedgerow.model.words import Partition, Vocabulary, WordName
-from hedgerow.run.options import Thresholds
-from hedgerow.run.queries import query_of
-from hedgerow.run.resources import Resources
+from hedgerow.model.words import Partition, Vocabulary
 from hedgerow.run.run import Run
 from hedgerow.run.targets import target_change
-from hedgerow.run.workers import Workers, hired
-
-SEARCH_ROWS = 4096
-"""Of a sample, for finding the rules that are worth comparing on all of it."""
+from hedgerow.run.watching import RuleWatch, watching
 
 
 def check_kinds(old: Knowledge, batch: Survey) -> None:
@@ -62,13 +49,6 @@ def _all_numbers(texts: Iterable[str]) -> bool:
     return not pl.Series(list(texts)).cast(pl.Float64, strict=False).null_count()
 
 
-def watching(knowledge: Knowledge, resources: Resources) -> Knowledge:
-    """Return the knowledge with its history's notable rules, if they are not there yet."""
-    if knowledge.watched is not None:
-        return knowledge
-    return replace(knowledge, watched=_notable(knowledge, knowledge.survey, resources))
-
-
 def with_inflation(run: Run, batch: Survey, words: Vocabulary) -> Survey:
     """Measure, in one more pass, what the batch's rows are worth as evidence of a shift."""
     filled = [name for name, own in batch.columns.items() if own.known and name in words.columns]
@@ -84,16 +64,15 @@ def with_inflation(run: Run, batch: Survey, words: Vocabulary) -> Survey:
     return replace(batch, inflation=inflation)
 
 
-def absorb(
-    old: Knowledge, batch: Survey, fade: float, resources: Resources
-) -> tuple[Knowledge, ChangeSet]:
-    """Learn from a batch, and report on it."""
+def absorb(run: Run, old: Knowledge, batch: Survey, fade: float) -> tuple[Knowledge, ChangeSet]:
+    """Learn from a run's batch, and report on it."""
     if not old.survey.rows:
         new = old.learn(batch)
+        new = replace(new, survey=with_inflation(run, batch, new.words))
         first = ChangeSet(Vocabulary({}), new.words, batch.rows, batch.rows, is_first=True)
         return new, replace(first, notices=new.words.notices)
-    old = watching(old, resources)
-    changes, moved = differences(old, batch, resources)
+    old = watching(old, run.options.resources)
+    changes, batch, moved = differences(run, old, batch)
     new = old.learn(batch, moved, fade)
     clocks = _clocks(old.survey, batch)
     words_moved = tuple(w for w in _moved_words(old.words, new.words) if w.column not in clocks)
@@ -101,17 +80,33 @@ def absorb(
     return new, replace(changes, after=new.words, words_moved=words_moved, notices=notices)
 
 
-def differences(old: Knowledge, batch: Survey, resources: Resources) -> tuple[ChangeSet, list[str]]:
-    """Return how some rows differ from the known ones, and the columns whose words may be stale."""
+class Differences(NamedTuple):
+    """How some rows differ from the known ones."""
+
+    changes: ChangeSet
+    batch: Survey
+    """Their survey, which now says what they are worth."""
+    moved: list[str]
+    """The columns whose words may be stale."""
+
+
+def differences(run: Run, old: Knowledge, batch: Survey) -> Differences:
+    """Set the rows that a run has surveyed against the known ones."""
     history, settings, clocks = old.survey, old.settings, _clocks(old.survey, batch)
     plain = {name for name, why in old.words.left_out.items() if why in (CONSTANT, EMPTY)}
     tracked = [name for name in history.columns if name in old.words.summaries or name in plain]
     shared = [name for name in tracked if name in batch.columns]
-    shifted = shifts(history, batch, shared)
-    moved = [shift.column for shift in shifted]
-    at_face_value = shifted
+    shifted = at_face_value = shifts(replace(history, inflation={}), batch, shared)
+    watch = RuleWatch(old, batch, clocks, run.options.resources)
+
+    # Dependence can only explain a change away, so a batch that shows none is spared a pass.
+    rules: list[ChangedRule] = []
+    if _needs_weighing(old, batch) or at_face_value or watch.changes([], {}):
+        batch = with_inflation(run, batch, old.words)
+        rules = watch.changes([shift.column for shift in at_face_value], batch.inflation)
     if history.inflation or batch.inflation:
-        at_face_value = shifts(replace(history, inflation={}), replace(batch, inflation={}), shared)
+        shifted = shifts(history, batch, shared)
+    moved = [shift.column for shift in shifted]
     drifting = [shift for shift in at_face_value if shift.column not in {*moved, *clocks}]
     news = [shift for shift in shifted if shift.column not in clocks] + _come_or_gone(
         history, batch, tracked
@@ -130,8 +125,6 @@ def differences(old: Knowledge, batch: Survey, resources: Resources) -> tuple[Ch
         aim = settings.target, settings.target_term
         target = target_change(history, batch, old.words.columns, aim, settings.weight, clocks)
     beside = _beside(old.words, batch)
-    unsettled = [shift.column for shift in at_face_value]
-    rules = _changed_rules(watching(old, resources), batch, unsettled, clocks, resources)
     changes = ChangeSet(
         old.words,
         beside,
@@ -145,7 +138,18 @@ def differences(old: Knowledge, batch: Survey, resources: Resources) -> tuple[Ch
         drifting=tuple(drifting),
         target=target,
     )
-    return changes, moved
+    return Differences(changes, batch, moved)
+
+
+def _needs_weighing(old: Knowledge, batch: Survey) -> bool:
+    """Say whether a batch's worth matters even if nothing changed.
+
+    A target's interval rests on it. So does the history's own worth, unless its rows are
+    independent and the batch is a small part of them.
+    """
+    is_small = batch.rows < GROWTH * old.survey.remembered_rows
+    is_independent = max(old.survey.inflation.values(), default=1) < NEGLIGIBLE
+    return bool(old.settings.target) or not (is_small and is_independent)
 
 
 def _clocks(history: Survey, batch: Survey) -> set[str]:
@@ -202,92 +206,3 @@ def _moved_words(before: Vocabulary, after: Vocabulary) -> list[MovedWord]:
             names = [name for name in new | old if old.get(name) != new.get(name)]
             moved += [MovedWord(column, name, old.get(name), new.get(name)) for name in names]
     return moved
-
-
-def _filled(knowledge: Knowledge, *surveys: Survey) -> dict[str, Partition]:
-    """Return the words of the columns that have values in all of the surveys."""
-    return {
-        name: partition
-        for name, partition in knowledge.words.columns.items()
-        if all(_has_values(survey, name) for survey in surveys)
-    }
-
-
-def _has_values(survey: Survey, name: str) -> bool:
-    return name in survey.sample.frame.columns and survey.columns[name].distinct > 0
-
-
-def _query(knowledge: Knowledge, counter: Counter, resources: Resources) -> Query:
-    columns, target = counter.encoding.words, knowledge.settings.target
-    query = query_of(len(columns), Thresholds(), resources)
-    return replace(query, targets=(Wanted(str(target)),)) if target in columns else query
-
-
-def _counter(
-    frame: pl.DataFrame, encoding: Encoding, weights: np.ndarray | None, workers: Workers
-) -> Counter:
-    """Prepare passes over a sample."""
-    values = encode(frame, encoding.words)
-    weights = None if weights is None else weights / (weights.mean() or 1)
-    scan = workers.scan([CellBlock(values, weights, span) for span in spans(frame.height)])
-    return Counter(scan, Items.of(encoding.words, encoding.gaps), frame.height, encoding)
-
-
-def _with_gaps(columns: Iterable[str], *frames: pl.DataFrame) -> list[str]:
-    return [name for name in columns if any(f.get_column(name).null_count() for f in frames)]
-
-
-def _notable(knowledge: Knowledge, survey: Survey, resources: Resources) -> list[list[WordName]]:
-    columns = {n: own for n, own in _filled(knowledge, survey).items() if not must_move(n)}
-    frame = survey.sample.frame
-    if len(columns) < 2:
-        return []
-    thinned = frame[np.arange(0, frame.height, -(-frame.height // SEARCH_ROWS))]
-    summaries = {name: survey.columns[name] for name in columns}
-    measured = {name: own.measured(summaries[name]) for name, own in columns.items()}
-    encoding = Encoding(measured, _with_gaps(columns, thinned), summaries)
-    with hired(replace(resources, cluster=None)) as workers:
-        counter = _counter(
-            thinned, encoding, weights_of(thinned, knowledge.settings.weight), workers
-        )
-        return notable_rules(counter, _query(knowledge, counter, resources))
-
-
-def _changed_rules(
-    old: Knowledge, batch: Survey, shifted: list[str], clocks: set[str], resources: Resources
-) -> list[ChangedRule]:
-    """Compare the two samples under the old words."""
-    columns = {n: own for n, own in _filled(old, old.survey, batch).items() if n not in clocks}
-    if len(columns) < 2:
-        return []
-    frames = [old.survey.sample.frame, batch.sample.frame]
-    encoding = Encoding(columns, _with_gaps(columns, *frames))
-    arrivals, weight = _notable(old, batch, resources), old.settings.weight
-    moved = {name: columns[name] for name in shifted if name in columns}
-    with hired(replace(resources, cluster=None)) as workers:
-
-        def side(survey: Survey, frame: pl.DataFrame, weights: np.ndarray | None) -> Side:
-            counter = _counter(frame, encoding, weights, workers)
-            worth = 1.0 if weights is None else weights.mean() ** 2 / ((weights**2).mean() or 1)
-            # A short batch cannot show how slowly a column moves, so either side speaks for both.
-            inflation = np.ones(len(counter.items))
-            for item, label in enumerate(counter.items.labels):
-                of_all = max(s.inflation.get(label.column, 1) for s in (old.survey, batch))
-                inflation[item] += (of_all - 1) * frame.height / survey.rows
-            return Side(counter, worth / inflation)
-
-        before = side(old.survey, frames[0], weights_of(frames[0], weight))
-        after = side(batch, frames[1], weights_of(frames[1], weight))
-        unshifted = []
-        if moved:
-            unshifted = [
-                side(
-                    batch,
-                    mapped_back(old.survey, batch, list(moved)),
-                    weights_of(frames[1], weight),
-                ),
-                side(batch, frames[1], reweighted(old.survey, batch, moved, weight)),
-            ]
-        query = _query(old, before.counter, resources)
-        comparison = Comparison(before, after, unshifted, set(moved))
-        return changed_rules(old.watched or [], arrivals, comparison, query)

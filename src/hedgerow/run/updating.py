@@ -11,7 +11,7 @@ from hedgerow.learning.ledger import Ledger
 from hedgerow.model.changes import ChangeSet
 from hedgerow.model.phrases import listed
 from hedgerow.run.arrivals import Arrivals, nothing_new
-from hedgerow.run.drift import absorb, check_kinds, with_inflation
+from hedgerow.run.drift import absorb, check_kinds
 from hedgerow.run.options import Options, Repeats, Scope
 from hedgerow.run.run import Precedent, Run, check_usable
 from hedgerow.run.table import Table
@@ -51,11 +51,7 @@ def update(
             batch = run.table.survey(state.knowledge)
             check_kinds(state.knowledge, batch)
             fade = max(0.5 ** (batch.rows / (state.half_life or inf)), LEAST_FADE)
-            if history.rows:
-                batch = with_inflation(run, batch, state.knowledge.words)
-            knowledge, changes = absorb(state.knowledge, batch, fade, options.resources)
-            if not history.rows:
-                knowledge = replace(knowledge, survey=with_inflation(run, batch, knowledge.words))
+            knowledge, changes = absorb(run, state.knowledge, batch, fade)
     except AllSkipped:
         raise nothing_new() from None
     check_usable(knowledge.words)

@@ -116,7 +116,9 @@ def _separator(lines: Sequence[str]) -> str:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in dialect.split_cells(line, separator)]
+    is_plain = separator != BLANKS and '"' not in line
+    cells = line.split(separator) if is_plain else dialect.split_cells(line, separator)
+    return list(map(str.strip, cells))
 
 
 def _are_lines(rows: list[list[str]]) -> bool:

@@ -47,7 +47,8 @@ def may_have_subtotals(text: TextRange, body: Body, last_rows: Sequence[Row]) ->
     if not body.numeric or not last_rows:
         return False
     start = text.file.read(text.start, min(_SEARCHED_BYTES, text.end - text.start))
-    ends = [start.decode(errors="replace"), *("\t".join(row.cells) for row in last_rows)]
+    letters = start.translate(None, b"0123456789")  # Most of a table, and no part of a label.
+    ends = [letters.decode(errors="replace"), *("\t".join(row.cells) for row in last_rows)]
     if _stands_out(body, last_rows) or pl.Series(ends).str.contains(_WORD_IN_TEXT).any():
         return True
     rows = [row for row in body.rows if row.line >= text.first_line]
