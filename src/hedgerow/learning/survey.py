@@ -49,6 +49,8 @@ class Sample:
 
     def without(self, columns: Collection[str]) -> "Sample":
         kept = [name for name in self.frame.columns if name not in columns]
+        if len(kept) == self.frame.width:
+            return self
         return Sample(only_columns(self.frame, kept), self.keys)
 
 

@@ -6,7 +6,7 @@ best shorter rules are extended (a beam search).
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, filterfalse, islice
+from itertools import combinations
 from math import comb, log
 from operator import attrgetter
 from typing import NamedTuple
@@ -17,13 +17,14 @@ from hedgerow.arithmetic import MINIMUM, PRODUCT
 from hedgerow.mining import boxes
 from hedgerow.mining.counter import Counter, distinct_rows
 from hedgerow.mining.encoding import Mix
-from hedgerow.mining.joint import Found, JointTables, Stems
+from hedgerow.mining.joint import SLOT_WIDTH, Found, JointTables, Stems
 from hedgerow.mining.language import Language
 from hedgerow.mining.objectives import Conclusion, Means, Objective
 from hedgerow.mining.query import ADVICE, SLACK, Query
 from hedgerow.mining.testing import Test
 from hedgerow.mining.worth import Worth, worth_request
 from hedgerow.model.calendar import is_calendar
+from hedgerow.model.words import WordName
 
 LEAST_HITS = 3
 """No test passes a rule that fewer rows bear out."""
@@ -83,9 +84,9 @@ class Gathering:
         self._layers: list[_Layer] = []
         self._is_beam = False
         self._mix = cache(self.language.mix)
-        words = self.language.encoding.words
-        self._calendar = {name for name, own in words.items() if is_calendar(name, own)}
         axes, shortest = self.language.axes, max(self.language.required + 1, 2)
+        words = self.language.encoding.words
+        self._is_calendar = np.array([is_calendar(a.column, words[a.column]) for a in axes], bool)
         subjects: dict[tuple[str, bool], int] = {}
         self._subjects = np.array([subjects.setdefault(a.subject, len(subjects)) for a in axes])
         columns = len({axis.column for axis in axes if axis.is_condition})
@@ -100,8 +101,25 @@ class Gathering:
                 break
             self._search(tables, stems, length)
 
-    def best(self, count: int, length: int | None = None) -> list[Candidate]:
-        """Return the most promising candidates, of any length or of one.
+    def best(self, count: int) -> list[Candidate]:
+        """Return the most promising candidates."""
+        return [self._candidate(layer, at) for layer, at in self._ranked(count)]
+
+    def best_in_words(self, count: int, length: int) -> list[list[WordName]]:
+        """Name the hopeful among the best rules, if all are in single words: conclusion last."""
+        axes, rules = self.language.axes, []
+        names = [self.language.encoding.words[a.column].names[a.first_word :] for a in axes]
+        for layer, at in self._ranked(count, length):
+            if layer.is_hopeful[at]:
+                concluding, *slots, conclusion = layer.found.rules[at].tolist()
+                chosen = zip(slots[::SLOT_WIDTH], slots[2::SLOT_WIDTH], strict=True)
+                conditions = sorted((axes[axis].column, names[axis][word]) for axis, word in chosen)
+                concluded = axes[concluding].conclusions[conclusion].mix.condition
+                rules.append([*conditions, (concluded.column, concluded.term)])
+        return rules
+
+    def _ranked(self, count: int, length: int | None = None) -> list[tuple[_Layer, int]]:
+        """Return the places of the most promising rules, of any length or of one.
 
         One whose columns are in many others counts less.
         """
@@ -133,21 +151,19 @@ class Gathering:
             discounts[numbers[order] == 0] = 1
         priorities[order] /= discounts
         order = ranking()
+        restates = np.concatenate([self._restates_calendar(layer, at) for layer, at in each])
+        order = order[~restates[order]][:count]
         ranked = zip(numbers[order].tolist(), place[order].tolist(), strict=True)
-        candidates = (self._candidate(self._layers[number], at) for number, at in ranked)
-        return list(islice(filterfalse(self._restates_calendar, candidates), count))
+        return [(self._layers[number], at) for number, at in ranked]
 
-    def _restates_calendar(self, candidate: Candidate) -> bool:
-        parts = candidate.conclusion.mix, *candidate.conditions
-        concludes, *conditions = (mix.condition.column in self._calendar for mix in parts)
-        return concludes and any(conditions)
+    def _restates_calendar(self, layer: _Layer, places: np.ndarray) -> np.ndarray:
+        is_calendar = self._is_calendar[layer.found.take(places).axes]
+        return is_calendar[:, 0] & is_calendar[:, 1:].any(axis=1)
 
     def _candidate(self, layer: _Layer, at: int) -> Candidate:
         concluding, *slots, conclusion = layer.found.rules[at].tolist()
-        width = 1 + boxes.CHOICE_WIDTH
-        conditions = [
-            self._mix(*slots[start : start + width]) for start in range(0, len(slots), width)
-        ]
+        starts = range(0, len(slots), SLOT_WIDTH)
+        conditions = [self._mix(*slots[start : start + SLOT_WIDTH]) for start in starts]
         conditions.sort(key=attrgetter("condition.column"))
         figures = layer.found.figures[at].tolist()
         return Candidate(
@@ -257,9 +273,7 @@ def _every_stem(language: Language, length: int) -> Stems:
 
 def _distinct(found: Found) -> Found:
     count, width = found.rules.shape
-    slots = found.rules[:, 1:-1].reshape(
-        count, width // (1 + boxes.CHOICE_WIDTH), 1 + boxes.CHOICE_WIDTH
-    )
+    slots = found.rules[:, 1:-1].reshape(count, width // SLOT_WIDTH, SLOT_WIDTH)
     order = np.argsort(slots[:, :, :1], axis=1)
     rules = found.rules.copy()
     rules[:, 1:-1] = np.take_along_axis(slots, order, axis=1).reshape(count, width - 2)

@@ -168,10 +168,7 @@ def notable_rules(counter: Counter, query: Query) -> list[list[WordName]]:
     language = Language.of(counter.encoding, query, Ties(), single_words=True)
     gathering = Gathering(counter, query, language, Ties(), Bonferroni(), independent=True)
     return [
-        [(mix.condition.column, mix.condition.term) for mix in (*c.conditions, c.conclusion.mix)]
-        for length, most in WATCHED.items()
-        for c in gathering.best(most, length)
-        if c.is_hopeful
+        rule for length, most in WATCHED.items() for rule in gathering.best_in_words(most, length)
     ]
 
 

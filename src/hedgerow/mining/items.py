@@ -77,7 +77,9 @@ class Items:
 
     def rules_of(self, rules: list[list[WordName]], width: int) -> np.ndarray:
         """Return those rules whose words are all here as rows of items, the conclusion last."""
-        numbered = (list(map(self.number.get, rule)) for rule in rules)
-        found = [rule for rule in numbered if None not in rule]
-        padded = [[*rule[:-1], *[ALWAYS] * (width - len(rule)), rule[-1]] for rule in found]
+        number, padded = self.number.get, []
+        for rule in rules:
+            *conditions, conclusion = items = list(map(number, rule))
+            if None not in items:
+                padded += [*conditions, *[ALWAYS] * (width - len(rule)), conclusion]
         return np.array(padded, np.int32).reshape(-1, width)

@@ -18,6 +18,8 @@ from hedgerow.mining.encoding import shapes_of
 from hedgerow.mining.language import Dimension
 from hedgerow.progress import track
 
+SLOT_WIDTH = 1 + boxes.CHOICE_WIDTH
+"""A rule has, for each condition, its axis and then its choice."""
 KEPT = 10_000
 """Rules of one length that are kept while the tables are searched: far more than are pooled."""
 PARTS, LEAST_PART = 4, 2000
@@ -45,7 +47,7 @@ class Found(NamedTuple):
 
     @classmethod
     def blank(cls, count: int, length: int) -> "Found":
-        width = 1 + (length - 1) * (1 + boxes.CHOICE_WIDTH)
+        width = 1 + (length - 1) * SLOT_WIDTH
         return cls(np.empty((count, width), np.int32), np.empty((count, 5)))
 
     def take(self, kept: np.ndarray | slice) -> "Found":
@@ -62,7 +64,7 @@ class Found(NamedTuple):
     @property
     def axes(self) -> np.ndarray:
         """Each rule's axes: its conclusion's, and then its conditions'."""
-        return self.rules[:, [0, *range(1, self.rules.shape[1] - 1, 1 + boxes.CHOICE_WIDTH)]]
+        return self.rules[:, [0, *range(1, self.rules.shape[1] - 1, SLOT_WIDTH)]]
 
 
 class JointTables:
