@@ -4,6 +4,8 @@ import copy
 from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 import hedgerow
 from benchmarks.bench import Bench
 from benchmarks.drawing import jittered, write_jittered
@@ -44,26 +46,29 @@ def cost_of_a_batch(bench: Bench) -> None:
 
 def against_learning_again(bench: Bench) -> None:
     census, folder, rows = bench.table("census"), bench.scratch, bench.size(5_000_000, 20_000)
+    shifted = census.with_columns(pl.col("age_head") + 10)
     for suffix in (".csv", ".parquet"):
         old = write_jittered(census, rows, folder / f"old{suffix}")
         new = write_jittered(census.reverse(), rows // 100, folder / f"new{suffix}")
+        moved = write_jittered(shifted, rows // 100, folder / f"moved{suffix}")
 
         def learn(*tables: Path, state: str) -> None:
             tracker = hedgerow.Tracker()
             tracker.update(list(tables))
             tracker.save(folder / state, force=True)
 
-        def update(new: Path = new) -> None:
+        def update(batch: Path) -> None:
             tracker = hedgerow.Tracker.load(folder / "old.state")
-            tracker.update(new)
+            tracker.update(batch)
             tracker.save(folder / "new.state", force=True)
 
         learn(old, state="old.state")
         learn_again = partial(learn, old, new, state="all.state")
-        again, adding = seconds(learn_again, update, repeats=bench.size(15, 1))
+        updates = partial(update, new), partial(update, moved)
+        again, alike, unlike = seconds(learn_again, *updates, repeats=bench.size(15, 1))
         print(
-            f"Adding 1% to {rows:,} rows ({suffix}): {adding:.3f} s, {again / adding:.1f} times "
-            f"as fast as learning again"
+            f"Adding 1% to {rows:,} rows ({suffix}): {alike:.3f} s, {again / alike:.1f} times as "
+            f"fast as learning again; {again / unlike:.1f} if a column shifts and its words move"
         )
 
 

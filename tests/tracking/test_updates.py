@@ -7,6 +7,7 @@ from twins import mutual_information
 import hedgerow
 from hedgerow import HedgerowError, Tracker
 from hedgerow.learning.methods import tuned
+from hedgerow.run import drift
 
 STEPS = np.tile(np.arange(1, 101), 10)
 
@@ -91,6 +92,34 @@ def test_an_update_that_adds_little_runs_no_search(census, monkeypatch):
     tracker = tracking(census[:50_000])
     monkeypatch.setattr(tuned, "_search", None)
     assert not tracker.update(census[50_000:51_000]) and tracker.rows == 51_000
+
+
+@pytest.mark.parametrize(
+    ("batch", "options", "is_weighed"),
+    [
+        (linked(1, rows=1500), {}, False),
+        (linked(1, rows=3000), {}, True),
+        (linked(1, rows=1500), {"target": "y"}, True),
+        (linked(1, rows=1500).with_columns(pl.col("n2") + 1), {}, True),
+        (linked(1, slope=-1, rows=1500), {}, True),
+    ],
+    ids=["small and alike", "large", "a target", "a shift", "a broken rule"],
+)
+def test_dependence_is_measured_whenever_it_can_matter(batch, options, is_weighed, monkeypatch):
+    tracker, passes = tracking(linked(0, rows=20_000), **options), []
+    monkeypatch.setattr(drift, "with_inflation", lambda _, own, __: passes.append(own) or own)
+    tracker.update(batch)
+    assert len(passes) == is_weighed
+
+
+def test_copies_in_a_small_batch_make_no_rule_though_no_column_shifts():
+    history, rng = noise(40_000, 4, 0), np.random.default_rng(0)
+    ranks = (np.arange(50) + 0.5) / 50
+    few = pl.DataFrame({c.name: rng.permutation(np.quantile(c, ranks)) for c in history})
+    batch = few[rng.permutation(np.tile(np.arange(50), 60))]
+    at_face_value = tracking(history, independent=True).update(batch)
+    assert at_face_value.rules_changed and not at_face_value.shifted
+    assert not tracking(history).update(batch)
 
 
 def test_words_follow_the_seasons_as_well_as_a_fresh_fit(weather):

@@ -107,6 +107,8 @@ def changed_rules(
     )
     kinds[has_collapsed] = "broken"
     found = np.flatnonzero((real & ((change > 0) | was_watched)) | has_collapsed)
+    if not len(found):
+        return []
     labels = old.items.labels
     figures = np.column_stack(
         [*map(confidence, (before, after)), *map(base_rate, (before, after)), np.exp(log_p)]

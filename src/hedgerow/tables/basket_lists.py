@@ -45,10 +45,10 @@ _FRACTION = re.compile(r"-?\d*\.\d*[1-9]\d*")
 
 def hold_baskets(rows: Sequence[Sequence[str]]) -> bool:
     """Say whether rows of cells, of which blank ones are empty, are lists of items."""
-    filled = [[cell for cell in row if cell] for row in rows]
-    lengths = Counter(map(len, filled))
-    if len(lengths.keys() - {0}) < 2 or lengths[max(lengths)] >= (1 - ODD_ROWS) * len(filled):
+    lengths = Counter(len(row) - row.count("") for row in rows)
+    if len(lengths.keys() - {0}) < 2 or lengths[max(lengths)] >= (1 - ODD_ROWS) * len(rows):
         return False
+    filled = [[cell for cell in row if cell] for row in rows]
     uses = Counter(chain.from_iterable(filled))
     if any(map(_FRACTION.fullmatch, islice(uses, _JUDGED_ITEMS))):
         return False

@@ -45,9 +45,16 @@ class File:
             self._check()
 
     def read(self, start: int, length: int) -> bytes:
+        return self.read_each([start], length)[0]
+
+    def read_each(self, starts: Iterable[int], length: int) -> list[bytes]:
+        """Read so many bytes from each of some offsets."""
+        pieces = []
         with self.unchanged(), self.path.open("rb") as stream:
-            stream.seek(start)
-            return stream.read(length)
+            for start in starts:
+                stream.seek(start)
+                pieces.append(stream.read(length))
+        return pieces
 
     def _check(self) -> None:
         if File.at(self.path, self.name) != self:

@@ -44,9 +44,9 @@ def _rows(text: TextRange, windows: int, window: int) -> tuple[list[list[str]], 
     """Return the rows of data in some windows, and the length of their text."""
     names, slack = list(text.columns), text.end - text.start - window
     rows, length = [], 0
-    for number in range(windows):
-        offset = text.start + slack * number // max(windows - 1, 1)
-        lines = dialect.split_lines(text.file.read(offset, window).decode(errors="replace"))
+    offsets = (text.start + slack * number // max(windows - 1, 1) for number in range(windows))
+    for number, data in enumerate(text.file.read_each(offsets, window)):
+        lines = dialect.split_lines(data.decode(errors="replace"))
         if number > 0:  # A window cuts through a line at each end, except at the data's own ends.
             lines = lines[1:]
         if number < windows - 1:
