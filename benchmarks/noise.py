@@ -33,11 +33,18 @@ def with_ids(values: np.ndarray, rng: Generator) -> dict[str, np.ndarray]:
     return columns | {"customer_id": 1000 + order // VISITS}
 
 
+def in_halves(values: np.ndarray) -> dict[str, np.ndarray]:
+    """Put "before" and then "after" in place of the first column."""
+    columns = {f"x{at}": column for at, column in enumerate(values.T)}
+    return columns | {"x0": np.repeat(["before", "after"], ROWS // 2)}
+
+
 UNRELATED: dict[str, Callable[[Generator], object]] = {
     "independent rows": lambda rng: drifting(rng, 0),
     "AR(0.9)": lambda rng: drifting(rng, 0.9),
     "random walks": lambda rng: drifting(rng, 1),
     "noisy walks": lambda rng: drifting(rng, 1) + 15 * drifting(rng, 0),
+    "before and after": lambda rng: in_halves(drifting(rng, 1) + 50 * drifting(rng, 0)),
     "customers in blocks": visits,
     "shuffled, with an id": lambda rng: with_ids(visits(rng), rng),
     "copied rows": lambda rng: rng.permutation(np.tile(drifting(rng, 0, ROWS // 4), (4, 1))),

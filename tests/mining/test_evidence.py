@@ -110,6 +110,14 @@ def test_a_sorted_table_loses_nothing(census, key, target):
     same_rules(again, rules)
 
 
+def test_a_table_sorted_by_a_dozen_grades_loses_nothing():
+    grade = np.random.default_rng(0).integers(12, size=3000)
+    table = noise(3000, 4).with_columns(pl.all() + 2 * grade**1.5, grade=grade)
+    rules = hedgerow.mine(table, target="grade")
+    assert len(rules)
+    same_rules(hedgerow.mine(table.sort("grade"), target="grade", words=rules.words), rules)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_classes_stacked_in_slightly_different_batches_keep_their_rule(seed):
     rng = np.random.default_rng(seed)
@@ -118,6 +126,29 @@ def test_classes_stacked_in_slightly_different_batches_keep_their_rule(seed):
     is_spam = np.arange(len(table)) < 1600
     table = table.with_columns(column_0=table["column_0"] + 2 * is_spam, spam=is_spam)
     assert len(hedgerow.mine(table, target="spam").filter(mentions="column_0"))
+
+
+def in_periods(table, count):
+    names = pl.Series("period", ["first", "second", "third", "fourth", "fifth"])
+    return table.with_columns(names[np.arange(len(table)) * count // len(table)])
+
+
+@pytest.mark.parametrize(
+    ("carry", "spread", "periods"), [(0.9, 0, 2), (1, 0, 2), (1, 50, 2), (1, 50, 5)]
+)
+def test_a_drift_is_no_rule_about_the_period(carry, spread, periods):
+    drifts = (series(seed, carry=carry) + noise(2000, 4, seed + 999) * spread for seed in range(20))
+    tables = [in_periods(table, periods) for table in drifts]
+    assert found(tables[:10]) + found(tables[10:], target="period") <= 2
+    assert found(tables[:6], target="period", independent=True) >= 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_jump_between_periods_stands_out_of_a_drift(seed):
+    table = in_periods(series(seed, carry=1) + noise(2000, 4, seed + 999) * 80, 2)
+    table = table.with_columns(pl.col("n0") + 250 * (pl.col("period") == "second"))
+    rules = hedgerow.mine(table, target="period")
+    assert {frozenset(columns_of(rule)) for rule in rules} == {frozenset(["n0", "period"])}
 
 
 def tied_series(seed, rows=2000):

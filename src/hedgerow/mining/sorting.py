@@ -7,6 +7,7 @@ such curve.
 
 import numpy as np
 
+from hedgerow.mining.classes import Classes
 from hedgerow.mining.repetition import FALLS, RISES, Signal, Subject, Sums
 from hedgerow.model.measures import ratio
 
@@ -19,16 +20,12 @@ WANDERING_Z, NOISE_OF_WANDERING = 3.5, 0.35
 standard errors. For noise, the log of that ratio has about this standard deviation."""
 TRIMMED, KEPT_OF_NOISE = 0.2, 0.44
 """Steps bend a few runs sharply, so the largest bends are trimmed, which leaves this of noise."""
-CLASS_STEPS, CLASS_WITNESSES = 9, 6
-"""A key with so few steps, fewer than the months have, may be a class. A class's rows often come
-in slightly different batches. Over many columns that would be significant and pass for time, so
-their median is judged as if there were no more than so many."""
 MEASURED_STEPS, UNEVEN = 50, 0.25
 """A key with so many steps is a measurement, and no clock or counter, if its mean or its variance
 is off that of evenly spread values by this share."""
 
 
-def settled(
+def chance_spectra(
     sums: Sums,
     squares: np.ndarray,
     shares: np.ndarray,
@@ -36,9 +33,11 @@ def settled(
     members: dict[Subject, list[int]],
     leading: list[int],
 ) -> np.ndarray:
-    """Mark the subjects that drift only because the table is sorted.
+    """Return, by subject and scale, the most of a spectrum that is chance and not the sorting.
 
-    `squares` holds the signals' mean squares by scale, and `leading` each subject's own signal.
+    That is 0 for a subject that drifts only because the table is sorted, and infinite for one that
+    follows time. `squares` holds the signals' mean squares by scale, and `leading` each subject's
+    own signal.
     """
     values = {signal.subject: at for at, signal in enumerate(followed) if signal.is_values}
     signals = np.array([values.get(s, own) for s, own in zip(members, leading, strict=True)])
@@ -49,39 +48,51 @@ def settled(
             is_key[at] = fewer[values[subject]] <= UNSORTED_STEPS * more[values[subject]]
         elif not subject[1]:  # each category stands together
             is_key[at] = more[own].max() <= 1
+    spectra, others = np.zeros((len(members), len(shares))), signals[~is_key]
     if is_key.all() or not is_key.any():
-        return is_key
+        spectra[~is_key] = np.inf
+        return spectra
 
     variances = shares @ squares
-    drifts = squares[0, signals] < variances[signals] / 2
+    is_serial = squares[0, others] < variances[others] / 2
     for key in signals[is_key]:
         is_uneven = (
             abs(2 * followed[key].mean - 1) > UNEVEN or abs(12 * variances[key] - 1) > UNEVEN
         )
-        if is_uneven and more[key] >= MEASURED_STEPS and drifts[~is_key].mean() <= 0.5:
-            return np.ones(len(members), bool)
+        if is_uneven and more[key] >= MEASURED_STEPS and is_serial.mean() <= 0.5:
+            return spectra
 
-    bends = _bends(sums.segments)
-    if len(bends) < FEWEST_BENDS:
-        return np.ones(len(members), bool)
-    # Where a key of a few values steps, so do the columns that are tied to it.
+    segments = sums.segments[sums.segments[:, -1] > 0]
     keys = [at for own, key in zip(members.values(), is_key, strict=True) if key for at in own]
+    drifts = _wander(_bends(segments), keys, others, squares[0, others])
+    most = np.full(spectra[~is_key].shape, np.inf)
+    if (classes := Classes(segments, keys)).are_long:
+        sizes = squares[0, others], variances[others], len(shares)
+        drifts_slowly, most = classes.drift_spectra(others, *sizes)
+        drifts |= drifts_slowly
+    spectra[~is_key] = np.where(drifts[:, None], most, 0)
+    return spectra
+
+
+def _wander(
+    bends: np.ndarray, keys: list[int], signals: np.ndarray, noises: np.ndarray
+) -> np.ndarray:
+    """Mark the signals that bend more than their noise explains, or all of them if most do."""
+    if len(bends) < FEWEST_BENDS:
+        return np.zeros(len(signals), bool)
+    # Where a key of a few values steps, so do the columns that are tied to it.
     is_level = (bends[:, keys] < 1e-6).all(axis=1)
     if is_level.sum() >= FEWEST_BENDS:
         bends = bends[is_level]
-    kept = np.sort(bends, axis=0)[: int(len(bends) * (1 - TRIMMED))]
-    wandering = ratio(kept.mean(axis=0) / KEPT_OF_NOISE, squares[0], 0.0)[signals]
+    kept = np.sort(bends[:, signals], axis=0)[: int(len(bends) * (1 - TRIMMED))]
+    wandering = ratio(kept.mean(axis=0) / KEPT_OF_NOISE, noises, 0.0)
     noise = NOISE_OF_WANDERING * np.sqrt(RUNS / len(bends))
-    others = wandering[~is_key]
-    is_stacked = more[keys].max() <= CLASS_STEPS
-    witnesses = min(len(others), CLASS_WITNESSES) if is_stacked else len(others)
-    if np.median(others) > np.exp(3 * noise / np.sqrt(witnesses)):
-        return is_key
-    return is_key | (wandering < np.exp(WANDERING_Z * noise))
+    if np.median(wandering) > np.exp(3 * noise / np.sqrt(len(signals))):
+        return np.ones(len(signals), bool)
+    return wandering >= np.exp(WANDERING_Z * noise)
 
 
 def _bends(segments: np.ndarray) -> np.ndarray:
     """Return the squared second differences of the runs' means, on the scale of one row's noise."""
-    segments = segments[segments[:, -1] > 0]
     runs = np.add.reduceat(segments, np.unique(np.arange(RUNS) * len(segments) // RUNS))
     return np.diff(runs[:, :-1] / runs[:, -1:], 2, axis=0) ** 2 * runs[:, -1].mean() / 6

@@ -18,7 +18,7 @@ import numpy as np
 from hedgerow.mining.counter import Counter, Request
 from hedgerow.mining.encoding import EVERY_ROW, Encoding, shapes_of
 from hedgerow.mining.repetition import SQUARES, Signal, Signals, Subject, Sums
-from hedgerow.mining.sorting import settled
+from hedgerow.mining.sorting import chance_spectra
 from hedgerow.model.conditions import Condition, Missing
 from hedgerow.model.measures import ratio
 from hedgerow.model.summary import Summary
@@ -61,8 +61,8 @@ class Worth:
     last subject stands for any other, and is white noise."""
     shares: np.ndarray = field(default_factory=lambda: np.ones(1))
     """The share of the contrasts that each scale has."""
-    settled: np.ndarray = field(default_factory=lambda: np.ones(1, bool))
-    """Whether a subject drifts only because the table was sorted."""
+    unsorted: np.ndarray = field(default_factory=lambda: np.ones((1, 1)))
+    """The spectra without what comes of the table's being sorted."""
     icc: np.ndarray = field(default_factory=lambda: np.zeros((1, 0)))
     """Subjects by id columns."""
     group_sizes: np.ndarray = field(default_factory=lambda: np.ones(0))
@@ -76,8 +76,12 @@ class Worth:
 
     def of_ties(self, one: np.ndarray, other: np.ndarray) -> Effects:
         """Return the design effects for ties between pairs of subjects."""
-        order = (self.spectra[one] * self.spectra[other]) @ self.shares
-        order[(self.settled[one] & self.settled[other]) | (order < 1 + self.noise)] = 1
+        # What sorting gives to both is a true tie. What it gives to one meets the other's drift.
+        order = np.maximum(
+            (self.spectra[one] * self.unsorted[other]) @ self.shares,
+            (self.unsorted[one] * self.spectra[other]) @ self.shares,
+        )
+        order[order < 1 + self.noise] = 1
         ids = 1 + (self.icc[one] * self.icc[other] * (self.group_sizes - 1)).max(axis=1, initial=0)
         return Effects(_noticeable(order), _noticeable(ids), self.copies)
 
@@ -156,11 +160,16 @@ def _worth(sums: Sums, followed: list[Signal], encoding: Encoding) -> Worth:
     for at, (name, is_id) in enumerate(encoding.units.items()):
         if not is_id:
             icc[members.get((name, False), []), at] = 0
+    most = chance_spectra(sums, squares, shares, followed, members, leading)
+    unsorted = spectra[leading]
+    # The longest scale has a single contrast, which one signal may lack where another has it.
+    unsorted[:, -1] = [spectra[own, -1].max() for own in members.values()]
+    unsorted = np.where(most > 0, np.minimum(unsorted, most), 1)
     return Worth(
         {subject: at for at, subject in enumerate(members)},
         np.vstack([spectra[leading], np.ones(len(shares))]),
         shares,
-        np.append(settled(sums, squares, shares, followed, members, leading), True),
+        np.vstack([unsorted, np.ones(len(shares))]),
         np.vstack(
             [*(icc[own].max(axis=0) for own in members.values()), np.zeros(len(group_sizes))]
         ),
