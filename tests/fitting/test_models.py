@@ -285,3 +285,11 @@ def test_the_best_factor_is_that_of_fitting_each_one():
         ]
         least = min(cost(*model.features, rows.degrees([*start, factor])) for factor in factors)
         assert gains[column] == pytest.approx(cost(*model.features) - least, rel=1e-3)
+
+
+def test_numbers_that_may_be_classes_get_a_notice():
+    x = np.random.default_rng(0).random(300)
+    coded, amounts = ({"x": x, "y": (3 * x).astype(int) * step} for step in (1, 10))
+    assert "name it in `categories`" in hedgerow.fit(coded, target="y").notices[-1]
+    assert not hedgerow.fit(coded, target="y", categories="y").notices
+    assert not hedgerow.fit(amounts, target="y").notices

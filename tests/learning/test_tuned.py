@@ -66,6 +66,7 @@ def test_few_values_get_few_words():
     words = hedgerow.learn({"x": [4] * 6 + [9] * 7}, terms=5)
     assert words["x"].names == ["low", "high"]
     assert "Too few different values for 5 words: x (2)" in words.notices[0]
+    assert not hedgerow.learn({"x": [4] * 600 + [9] * 700}).notices
 
 
 def test_one_column_gets_evenly_spread_words():

@@ -231,3 +231,12 @@ def test_a_gap_is_concluded_only_if_it_is_the_target(rng):
     table = {"size": size, "weight": np.where(rng.random(ROWS) < size**2, np.nan, rng.random(ROWS))}
     assert all(rule["then"]["term"] != "missing" for rule in hedgerow.mine(table))
     assert hedgerow.mine(table, target="weight is missing").records()[0]["then"]["missing"]
+
+
+def test_numbers_that_may_be_codes_are_not_averaged(rng):
+    x = rng.random(ROWS)
+    coded, amounts = (
+        hedgerow.mine({"x": x, "y": (x * n).astype(int)}, target="y") for n in (3, 30)
+    )
+    assert len(coded) and "average" not in str(coded)
+    assert "rows average" in str(amounts)

@@ -41,6 +41,7 @@ def news(
             f"{name} ({len(words.terms)})"
             for name, words in new.items()
             if not words.crisp and distinct[name] == len(words.terms) < settings.terms
+            if not settings.by_size  # in which case no number of words was asked for
         ],
         f"Only the {MAX_CATEGORIES:,} commonest categories count: {{}}.": [
             name for name, words in new.items() if words.crisp and distinct[name] > MAX_CATEGORIES

@@ -126,9 +126,9 @@ def _addition(rules: RuleSet, at: int) -> str:
 
 
 def _has_mean(rules: RuleSet, conclusion: Condition) -> bool:
-    """The mean of a column of two values says no more than the share of either."""
+    """Words that are each one whole number may be codes, whose mean would mean nothing."""
     words = rules.words.columns.get(conclusion.column) if rules.words else None
-    return words is None or len(words.terms) > 2 or not all(name.isdigit() for name in words.names)
+    return words is None or not all(name.isdigit() or name == "zero" for name in words.names)
 
 
 def noun_of(rules: RuleSet) -> str:

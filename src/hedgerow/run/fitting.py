@@ -11,6 +11,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.fitting.examples import Draw, Examples
 from hedgerow.fitting.grids import Grid
 from hedgerow.fitting.trial import fitted, in_words, score_of
+from hedgerow.learning.naming import FEW_VALUES
 from hedgerow.learning.roles import categories
 from hedgerow.model.conditions import Among, Condition
 from hedgerow.model.phrases import counted
@@ -80,6 +81,11 @@ def fit(run: Run, with_score: bool = True, as_number: bool = False) -> Predictor
     notices = [*run.notices_with_calendar(), *run.table.passes(counter)]
     if unknown := round(words.summaries[aim.column].missing):
         notices.append(f"Left out {counted(unknown, 'row')} in which {aim.column} is missing.")
+    if not (aim.labels or as_number) and _may_be_codes(words.summaries[aim.column]):
+        notices.append(
+            f"{aim.column} is predicted as an amount. If its numbers stand for classes, name it in "
+            "`categories`."
+        )
     return Predictor(
         aim.column,
         aim.labels,
@@ -110,6 +116,13 @@ def _aim(run: Run, as_number: bool) -> Aim:
             raise HedgerowError(f"{column!r} holds numbers, so give it alone as the `target`.")
         return Aim(column, words)
     return _aim_at_classes(column, term, summary)
+
+
+def _may_be_codes(summary: Summary | Tally) -> bool:
+    """Classes are often numbered from 0 or from 1, and so are counts and ratings."""
+    if not isinstance(summary, Summary) or summary.distinct > FEW_VALUES:
+        return False
+    return summary.low in (0, 1) and bool((np.diff(summary.values) == 1).all())
 
 
 def _aim_at_classes(column: str, term: str | None, summary: Summary | Tally) -> Aim:
