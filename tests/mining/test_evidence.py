@@ -143,6 +143,14 @@ def test_a_drift_is_no_rule_about_the_period(carry, spread, periods):
     assert found(tables[:6], target="period", independent=True) >= 5
 
 
+@pytest.mark.parametrize(("rows", "years"), [(36, 18), (60, 30), (60, 5), (120, 10)])
+def test_short_walks_beside_their_year_give_no_rule(rows, years):
+    year = 1990 + np.arange(rows) * years // rows
+    tables = [series(seed, rows, carry=1).with_columns(year=year) for seed in range(20)]
+    assert found(tables) <= 3
+    assert found(tables, independent=True) >= 15
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_jump_between_periods_stands_out_of_a_drift(seed):
     table = in_periods(series(seed, carry=1) + noise(2000, 4, seed + 999) * 80, 2)

@@ -10,8 +10,8 @@ import numpy as np
 
 from hedgerow.model.measures import ratio
 
-MOST_CLASSES = 20
-"""Shorter classes hold too few segments to show a drift within them."""
+MOST_CLASSES, LEAST_ROWS = 20, 3
+"""More classes, or shorter ones, hold too few segments to show a drift within them."""
 FREEDOM = 2.5
 """For noise, one class's statistic is about a chi-square of so many degrees, over that number."""
 DRIFT_Z = 3.0
@@ -42,7 +42,7 @@ class Classes:
 
     @property
     def are_long(self) -> bool:
-        return self._length * MOST_CLASSES >= self._rows and len(self._totals) < len(self._owners)
+        return self._length >= max(self._rows / MOST_CLASSES, LEAST_ROWS)
 
     def drift_spectra(
         self, signals: np.ndarray, noises: np.ndarray, variances: np.ndarray, scales: int

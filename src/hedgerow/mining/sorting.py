@@ -15,6 +15,8 @@ UNSORTED_STEPS = 0.03
 """A column is in order if it steps back this rarely, as when sorted lists are joined. The hour
 of the day steps back once in 24."""
 RUNS, FEWEST_BENDS = 32, 6
+SHORTEST_RUN = 4
+"""A short table has fewer runs, since from one row to the next a walk bends just as noise does."""
 WANDERING_Z, NOISE_OF_WANDERING = 3.5, 0.35
 """A column wanders if the means of `RUNS` runs bend more than its noise explains, by so many
 standard errors. For noise, the log of that ratio has about this standard deviation."""
@@ -94,5 +96,6 @@ def _wander(
 
 def _bends(segments: np.ndarray) -> np.ndarray:
     """Return the squared second differences of the runs' means, on the scale of one row's noise."""
-    runs = np.add.reduceat(segments, np.unique(np.arange(RUNS) * len(segments) // RUNS))
+    count = int(np.clip(segments[:, -1].sum() // SHORTEST_RUN, FEWEST_BENDS + 2, RUNS))
+    runs = np.add.reduceat(segments, np.unique(np.arange(count) * len(segments) // count))
     return np.diff(runs[:, :-1] / runs[:, -1:], 2, axis=0) ** 2 * runs[:, -1].mean() / 6
