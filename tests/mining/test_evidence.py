@@ -143,7 +143,7 @@ def test_a_drift_is_no_rule_about_the_period(carry, spread, periods):
     assert found(tables[:6], target="period", independent=True) >= 5
 
 
-@pytest.mark.parametrize(("rows", "years"), [(36, 18), (60, 30), (60, 5), (120, 10)])
+@pytest.mark.parametrize(("rows", "years"), [(60, 30), (80, 40), (60, 5), (120, 10)])
 def test_short_walks_beside_their_year_give_no_rule(rows, years):
     year = 1990 + np.arange(rows) * years // rows
     tables = [series(seed, rows, carry=1).with_columns(year=year) for seed in range(20)]
