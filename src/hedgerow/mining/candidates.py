@@ -157,8 +157,8 @@ class Gathering:
         return [(self._layers[number], at) for number, at in ranked]
 
     def _restates_calendar(self, layer: _Layer, places: np.ndarray) -> np.ndarray:
-        is_calendar = self._is_calendar[layer.found.take(places).axes]
-        return is_calendar[:, 0] & is_calendar[:, 1:].any(axis=1)
+        of_calendar = self._is_calendar[layer.found.take(places).axes]
+        return of_calendar[:, 0] & of_calendar[:, 1:].any(axis=1)
 
     def _candidate(self, layer: _Layer, at: int) -> Candidate:
         concluding, *slots, conclusion = layer.found.rules[at].tolist()

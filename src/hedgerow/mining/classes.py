@@ -21,9 +21,10 @@ CAUTION = 1.3
 WITHIN = 0.3
 """Contrasts that span no more than this share of a class seldom cross a step."""
 WINDOWS = 8
+"""Of a class: short enough to hold little drift, and enough to measure their usual change."""
 JUMP, SURE_JUMP = 2.0, 4.0
-"""A class is cut into `WINDOWS`. A jump is a change from one to the next that is so many times as
-large between classes as within them. Most columns must show the first, or one alone the second."""
+"""How many times that usual change is a jump between classes: about Student's t at 5% for most
+columns together, and at 0.1% for one alone."""
 
 
 class Classes:
@@ -32,7 +33,7 @@ class Classes:
     def __init__(self, segments: np.ndarray, keys: list[int]):
         """A segment holds each signal's sum, and last its rows. One with a step stands alone."""
         levels = segments[:, keys] / segments[:, -1:]
-        is_step = (abs(np.diff(levels, axis=0)) > 1e-5).any(axis=1)
+        is_step = (abs(np.diff(levels, axis=0)) > 1e-5).any(axis=1)  # beyond float32's rounding
         self._segments, self._owners = segments, np.append(0, np.cumsum(is_step))
         self._totals = np.add.reduceat(segments, np.append(0, np.flatnonzero(is_step) + 1))
         sizes = self._totals[:, -1]
@@ -65,6 +66,7 @@ class Classes:
         means = (self._totals[:, signals] / self._totals[:, -1:])[self._owners]
         residuals = self._segments[:, signals] - self._segments[:, -1:] * means
         counts = np.bincount(self._owners)
+        # About their mean, m unit noises have partial sums whose squares add up to (m^2 - 1) / 6.
         of_noise = self._totals[:, -1] * (1 - 1 / counts**2) / 6
         variances = 1 / counts[self._owners] @ residuals.cumsum(axis=0) ** 2 / of_noise.sum()
         drifts = (variances - noises).clip(0)
@@ -72,6 +74,7 @@ class Classes:
         # Wilson and Hilferty's cube root makes a chi-square normal.
         spread = 2 / 9 / (FREEDOM * of_noise.sum() ** 2 / (of_noise**2).sum())
         z = (np.cbrt(ratio(variances, noises, 1.0)) - 1 + spread) / np.sqrt(spread)
+        # A median is as precise as the mean of 2 / pi as many values.
         if np.median(z) * np.sqrt(_witnesses(residuals) * 2 / np.pi) > DRIFT_Z:
             return np.maximum(drifts, noises * np.median(ratio(drifts, noises, 0.0)))
         return np.where(z > DRIFT_Z, drifts, 0)

@@ -27,7 +27,8 @@ MEASURED_STEPS, UNEVEN = 50, 0.25
 is off that of evenly spread values by this share."""
 
 
-def chance_spectra(
+def unsorted_spectra(
+    measured: np.ndarray,
     sums: Sums,
     squares: np.ndarray,
     shares: np.ndarray,
@@ -35,11 +36,10 @@ def chance_spectra(
     members: dict[Subject, list[int]],
     leading: list[int],
 ) -> np.ndarray:
-    """Return, by subject and scale, the most of a spectrum that is chance and not the sorting.
+    """Return the subjects' `measured` spectra, without what comes of the table's being sorted.
 
-    That is 0 for a subject that drifts only because the table is sorted, and infinite for one that
-    follows time. `squares` holds the signals' mean squares by scale, and `leading` each subject's
-    own signal.
+    One that drifts only because of the sorting is left as white noise. `squares` holds the signals'
+    mean squares by scale, and `leading` each subject's own signal.
     """
     values = {signal.subject: at for at, signal in enumerate(followed) if signal.is_values}
     signals = np.array([values.get(s, own) for s, own in zip(members, leading, strict=True)])
@@ -50,9 +50,9 @@ def chance_spectra(
             is_key[at] = fewer[values[subject]] <= UNSORTED_STEPS * more[values[subject]]
         elif not subject[1]:  # each category stands together
             is_key[at] = more[own].max() <= 1
-    spectra, others = np.zeros((len(members), len(shares))), signals[~is_key]
+    spectra, others = np.ones(measured.shape), signals[~is_key]
     if is_key.all() or not is_key.any():
-        spectra[~is_key] = np.inf
+        spectra[~is_key] = measured[~is_key]
         return spectra
 
     variances = shares @ squares
@@ -67,12 +67,12 @@ def chance_spectra(
     segments = sums.segments[sums.segments[:, -1] > 0]
     keys = [at for own, key in zip(members.values(), is_key, strict=True) if key for at in own]
     drifts = _wander(_bends(segments), keys, others, squares[0, others])
-    most = np.full(spectra[~is_key].shape, np.inf)
+    own_spectra = measured[~is_key]
     if (classes := Classes(segments, keys)).are_long:
         sizes = squares[0, others], variances[others], len(shares)
         drifts_slowly, most = classes.drift_spectra(others, *sizes)
-        drifts |= drifts_slowly
-    spectra[~is_key] = np.where(drifts[:, None], most, 0)
+        drifts, own_spectra = drifts | drifts_slowly, np.minimum(own_spectra, most)
+    spectra[~is_key] = np.where(drifts[:, None], own_spectra, 1)
     return spectra
 
 

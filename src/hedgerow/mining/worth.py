@@ -18,7 +18,7 @@ import numpy as np
 from hedgerow.mining.counter import Counter, Request
 from hedgerow.mining.encoding import EVERY_ROW, Encoding, shapes_of
 from hedgerow.mining.repetition import SQUARES, Signal, Signals, Subject, Sums
-from hedgerow.mining.sorting import chance_spectra
+from hedgerow.mining.sorting import unsorted_spectra
 from hedgerow.model.conditions import Condition, Missing
 from hedgerow.model.measures import ratio
 from hedgerow.model.summary import Summary
@@ -160,11 +160,10 @@ def _worth(sums: Sums, followed: list[Signal], encoding: Encoding) -> Worth:
     for at, (name, is_id) in enumerate(encoding.units.items()):
         if not is_id:
             icc[members.get((name, False), []), at] = 0
-    most = chance_spectra(sums, squares, shares, followed, members, leading)
-    unsorted = spectra[leading]
+    measured = spectra[leading]
     # The longest scale has a single contrast, which one signal may lack where another has it.
-    unsorted[:, -1] = [spectra[own, -1].max() for own in members.values()]
-    unsorted = np.where(most > 0, np.minimum(unsorted, most), 1)
+    measured[:, -1] = [spectra[own, -1].max() for own in members.values()]
+    unsorted = unsorted_spectra(measured, sums, squares, shares, followed, members, leading)
     return Worth(
         {subject: at for at, subject in enumerate(members)},
         np.vstack([spectra[leading], np.ones(len(shares))]),

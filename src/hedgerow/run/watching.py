@@ -39,7 +39,7 @@ class RuleWatch:
     """The history's sample and a batch's, side by side under the old words."""
 
     def __init__(self, old: Knowledge, batch: Survey, clocks: set[str], resources: Resources):
-        self._old, self._batch, self._resources = old, batch, resources
+        self._old, self._batch, self._resources = watching(old, resources), batch, resources
         filled = _filled(old, old.survey, batch)
         columns = {name: own for name, own in filled.items() if name not in clocks}
         gaps = _with_gaps(columns, old.survey.sample.frame, batch.sample.frame)
@@ -64,8 +64,7 @@ class RuleWatch:
             ]
         comparison = Comparison(before, after, unshifted, set(moved))
         query = _query(self._old, before.counter, self._resources)
-        watched = watching(self._old, self._resources).watched or []
-        return changed_rules(watched, self._arrivals, comparison, query)
+        return changed_rules(self._old.watched or [], self._arrivals, comparison, query)
 
     @cached_property
     def _arrivals(self) -> list[list[WordName]]:
